@@ -1,0 +1,25 @@
+//! Correlation clustering with a proven optimality gap.
+//!
+//! Given signed evidence on pairs (positive: same, negative: different, zero: unknown), [`solve`] finds the
+//! partition that contradicts the least of it, and a lower bound that no partition can beat. The crate does no I/O.
+//!
+//! ```
+//! use corrclust::{Pair, Problem, Repeats, Settings, Status};
+//!
+//! let pairs = vec![Pair::new(0, 1, 3.0), Pair::new(1, 2, 1.0), Pair::new(0, 2, -2.0)];
+//! let problem = Problem::new(3, pairs, 0.0, Repeats::Mean)?;
+//! let solution = corrclust::solve(&problem, &Settings::default())?;
+//! assert_eq!(solution.labels, [0, 0, 1]);
+//! assert_eq!((solution.cost, solution.status), (1.0, Status::Optimal));
+//! # Ok::<(), corrclust::Error>(())
+//! ```
+
+mod error;
+pub mod model;
+mod solve;
+#[cfg(test)]
+mod testing;
+
+pub use error::Error;
+pub use model::{Instance, Pair, Problem, Repeats, Rules, Vertex, Weight};
+pub use solve::{Control, Effort, Progress, Settings, Solution, Status, solve, solve_with};

@@ -1,0 +1,40 @@
+//! The one model: vertices, listed pairs with signed weights, and one weight for every unlisted pair.
+//!
+//! A [`Problem`] is what a user states: real weights and hard [`Rules`]. An [`Instance`] is what the algorithms
+//! work on: integer weights, closed under contraction.
+
+mod components;
+mod contract;
+mod instance;
+mod partition;
+mod problem;
+mod rules;
+mod scale;
+
+pub use instance::Instance;
+pub use partition::{Groups, UnionFind, renumber};
+pub use problem::{Pair, Problem, Repeats};
+pub use rules::Rules;
+
+/// A vertex, numbered from 0.
+pub type Vertex = u32;
+/// An integer weight or cost.
+pub type Weight = i64;
+
+/// The weight of a pair that must stay apart.
+pub const FORBIDDEN: Weight = Weight::MIN;
+/// The absolute weights of an instance sum to less than this, so that no sum the solver forms can overflow.
+pub const MAX_TOTAL_WEIGHT: Weight = 1 << 60;
+/// The most vertices a problem may have.
+pub const MAX_VERTICES: usize = 250_000_000;
+/// The most sources that [`Rules::sources`] may name.
+pub const MAX_SOURCES: usize = SourceSet::BITS as usize;
+
+/// One bit for each source.
+pub(crate) type SourceSet = u128;
+
+/// Whether a saturating sum of weights took in a [`FORBIDDEN`] one.
+#[inline]
+pub(crate) fn is_forbidden(sum: Weight) -> bool {
+    sum < FORBIDDEN / 2
+}

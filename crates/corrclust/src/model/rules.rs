@@ -1,0 +1,85 @@
+//! Hard rules: must-link, cannot-link and one record per source.
+
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+
+use super::{Instance, MAX_SOURCES, UnionFind, Vertex};
+use crate::Error;
+
+/// Rules that every clustering must keep, whatever the weights say.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rules {
+    /// Pairs that share a cluster.
+    pub must_link: Vec<(Vertex, Vertex)>,
+    /// Pairs that do not.
+    pub cannot_link: Vec<(Vertex, Vertex)>,
+    /// The source of each vertex, below [`MAX_SOURCES`]; no cluster holds two of one source. Empty: no such rule.
+    pub sources: Vec<u32>,
+}
+
+impl Rules {
+    /// Whether there is no rule at all.
+    pub fn is_empty(&self) -> bool {
+        self.must_link.is_empty() && self.cannot_link.is_empty() && self.sources.is_empty()
+    }
+
+    /// A pair on which the clustering breaks a rule, if there is one.
+    pub fn broken_by(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+        let together = |&(u, v): &(Vertex, Vertex)| labels[u as usize] == labels[v as usize];
+        let split = self.must_link.iter().copied().find(|pair| !together(pair));
+        split.or_else(|| self.cannot_link.iter().copied().find(together)).or_else(|| self.source_clash(labels))
+    }
+
+    fn source_clash(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+        let mut seats = HashMap::new();
+        (0..).zip(labels.iter().zip(&self.sources)).find_map(|(v, seat)| Some((seats.insert(seat, v)?, v)))
+    }
+
+    pub(super) fn check(&self, count: usize) -> Result<(), Error> {
+        let mut named = self.must_link.iter().chain(&self.cannot_link).map(|&(u, v)| u.max(v));
+        if let Some(vertex) = named.find(|&v| v as usize >= count) {
+            return Err(Error::VertexOutOfRange { vertex, count });
+        }
+        if !self.sources.is_empty() && self.sources.len() != count {
+            return Err(Error::Invalid(format!("{} sources were given for {count} vertices", self.sources.len())));
+        }
+        if self.sources.iter().any(|&source| source as usize >= MAX_SOURCES) {
+            return Err(Error::TooManySources);
+        }
+        let Some((u, v)) = self.broken_by(&self.linked_groups(count).0) else { return Ok(()) };
+        Err(Error::Contradiction { chain: self.chain(u, v), same_source: !self.cannot_link.contains(&(u, v)) })
+    }
+
+    fn linked_groups(&self, count: usize) -> (Vec<u32>, usize) {
+        let mut sets = UnionFind::new(count);
+        for &(u, v) in &self.must_link {
+            sets.union(u, v);
+        }
+        sets.into_labels()
+    }
+
+    /// A shortest path of must-links between two vertices that they connect.
+    fn chain(&self, from: Vertex, to: Vertex) -> Vec<Vertex> {
+        let mut links: Vec<_> = self.must_link.iter().flat_map(|&(u, v)| [(u, v), (v, u)]).collect();
+        links.sort_unstable();
+        let (mut next, mut queue) = (HashMap::<_, _>::from([(to, to)]), VecDeque::from([to]));
+        while let Some(v) = queue.pop_front() {
+            for &(_, u) in links[links.partition_point(|link| link.0 < v)..].iter().take_while(|link| link.0 == v) {
+                next.entry(u).or_insert_with(|| {
+                    queue.push_back(u);
+                    v
+                });
+            }
+        }
+        std::iter::successors(Some(from), |&v| (v != to).then(|| next[&v])).collect()
+    }
+
+    /// An instance whose clusterings are those that keep the rules, and where each vertex went in it.
+    pub(crate) fn impose(&self, instance: &Instance) -> (Instance, Vec<u32>) {
+        let mut ruled = instance.forbid(self.cannot_link.iter().copied());
+        ruled.sources = self.sources.iter().map(|&source| 1 << source).collect();
+        let (labels, count) = self.linked_groups(instance.vertex_count());
+        (ruled.contract(&labels, count), labels)
+    }
+}

@@ -1,0 +1,70 @@
+//! What a run gives back.
+
+/// Whether the answer is proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The bound meets the cost: exactly for whole weights, within a relative 10⁻⁶ otherwise.
+    Optimal,
+    /// A better clustering may exist, but none below the bound.
+    Feasible,
+}
+
+impl Status {
+    /// `"optimal"` or `"feasible"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimal => "optimal",
+            Self::Feasible => "feasible",
+        }
+    }
+}
+
+/// Where a run stood at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    /// Seconds since it began.
+    pub seconds: f64,
+    /// The cost of the best clustering.
+    pub cost: f64,
+    /// The best lower bound.
+    pub lower_bound: f64,
+}
+
+impl Progress {
+    /// The share of the cost that is not proved necessary, from 0 to 1.
+    pub fn gap(&self) -> f64 {
+        if self.cost > 0.0 { (self.cost - self.lower_bound) / self.cost } else { 0.0 }
+    }
+}
+
+/// A clustering, and how far from optimal it can be.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    /// The cluster of each vertex. Clusters are numbered from 0 in order of their smallest member.
+    pub labels: Vec<u32>,
+    /// The number of clusters.
+    pub clusters: usize,
+    /// The weight of the evidence that the clustering contradicts.
+    pub cost: f64,
+    /// No clustering that keeps the rules costs less. 0 if no bound was sought.
+    pub lower_bound: f64,
+    /// Whether the bound meets the cost.
+    pub status: Status,
+    /// The number of components that hold a conflict.
+    pub components: usize,
+    /// How many of those are proved optimal.
+    pub proved_components: usize,
+    /// How long the run took.
+    pub seconds: f64,
+    /// Cost and bound over time.
+    pub history: Vec<Progress>,
+    /// The bytes of a certificate file that proves `lower_bound`, if one was asked for.
+    pub certificate: Option<Vec<u8>>,
+}
+
+impl Solution {
+    /// The share of the cost that is not proved necessary, from 0 to 1.
+    pub fn gap(&self) -> f64 {
+        Progress { seconds: self.seconds, cost: self.cost, lower_bound: self.lower_bound }.gap()
+    }
+}

@@ -1,0 +1,45 @@
+//! Brute force and random instances, for the tests of every module.
+
+use fastrand::Rng;
+
+use crate::model::{Instance, Vertex, Weight};
+
+/// Calls `visit` with every partition of `0..n`.
+pub fn for_each_partition(n: usize, mut visit: impl FnMut(&[u32])) {
+    fn extend(labels: &mut Vec<u32>, used: u32, n: usize, visit: &mut impl FnMut(&[u32])) {
+        if labels.len() == n {
+            return visit(labels);
+        }
+        for label in 0..=used {
+            labels.push(label);
+            extend(labels, used.max(label + 1), n, visit);
+            labels.pop();
+        }
+    }
+    extend(&mut Vec::new(), 0, n, &mut visit);
+}
+
+/// The least cost, by dynamic programming over subsets. Quick up to about 14 vertices.
+pub fn optimum(instance: &Instance) -> Weight {
+    let full = (1_usize << instance.vertex_count()) - 1;
+    let (mut inside, mut best) = (vec![0_i128; full + 1], vec![0_i128; full + 1]);
+    for set in 1..=full {
+        let (first, rest) = (set.trailing_zeros(), set & (set - 1));
+        let others = instance.vertices().filter(|v| rest >> v & 1 == 1);
+        inside[set] = inside[rest] + others.map(|v| i128::from(instance.weight(first, v))).sum::<i128>();
+        let subsets = std::iter::successors(Some(rest), |&subset| (subset > 0).then(|| (subset - 1) & rest));
+        best[set] = subsets.map(|subset| inside[subset | 1 << first] + best[rest ^ subset]).max().unwrap();
+    }
+    instance.singleton_cost() - best[full] as Weight
+}
+
+/// An instance of `n` vertices with a random density, weight range, share of fuzzy pairs and unlisted weight.
+pub fn random_instance(rng: &mut Rng, n: usize) -> Instance {
+    let (density, heaviest) = (0.25 + 0.75 * rng.f64(), [1, 1, 3, 100][rng.usize(..4)]);
+    let lightest = [-heaviest, -heaviest, 0, 1][rng.usize(..4)];
+    let all = (0..n as Vertex).flat_map(|u| (u + 1..n as Vertex).map(move |v| (u, v)));
+    let pairs: Vec<_> =
+        all.filter_map(|(u, v)| (rng.f64() < density).then(|| (u, v, rng.i64(lightest..=heaviest)))).collect();
+    let unlisted = if lightest < 0 && rng.bool() { 0 } else { -rng.i64(1..=heaviest) };
+    Instance::from_sorted_pairs(n, pairs.into_iter(), unlisted)
+}
