@@ -14,6 +14,7 @@
 //! # Ok::<(), corrclust::Error>(())
 //! ```
 
+pub mod analysis;
 mod error;
 pub mod model;
 mod solve;

@@ -1,0 +1,15 @@
+//! Understanding a clustering: what it overrules, why a record is where it is, and how it compares with the truth.
+
+mod clustering;
+mod evaluate;
+mod placement;
+mod relation;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use clustering::{Clustering, Conflict};
+pub use evaluate::{Accuracy, Grade, Scores, Truth, connected_components};
+pub use placement::{Evidence, Move, Placement, Rule};
+pub use relation::{Alternative, Link, Reason, Relation};
+pub use sweep::{Trial, sweep};

@@ -1,0 +1,123 @@
+//! Every figure of an explanation is held against the cost of actually doing what it says.
+
+use fastrand::Rng;
+
+use super::*;
+use crate::testing::{for_each_partition, random_instance};
+use crate::{Control, Pair, Problem, Repeats, Rules, Vertex};
+
+const N: u32 = 7;
+
+/// A problem, and a random clustering that keeps its random rules. Label `N - 1` is free.
+fn example(seed: u64) -> (Problem, Vec<u32>) {
+    let mut rng = Rng::with_seed(seed);
+    let labels: Vec<_> = (0..N).map(|_| rng.u32(..3)).collect();
+    let mut rules = Rules::default();
+    for _ in 0..rng.usize(..3) {
+        let (u, v) = (rng.u32(..N), rng.u32(..N));
+        if labels[u as usize] == labels[v as usize] { &mut rules.must_link } else { &mut rules.cannot_link }
+            .push((u, v));
+    }
+    if rng.u8(..4) == 0 {
+        let seat = |v: usize| labels[..v].iter().filter(|&&label| label == labels[v]).count() as u32 + labels[v];
+        rules.sources = (0..N as usize).map(seat).collect();
+    }
+    (Problem::from(random_instance(&mut rng, N as usize)).with_rules(rules).unwrap(), labels)
+}
+
+#[test]
+fn overruled_evidence_adds_up_to_the_cost() {
+    for (problem, labels) in (0..200).map(example) {
+        let clustering = Clustering::new(&problem, &labels).unwrap();
+        let weights: Vec<_> = clustering.overruled().iter().map(|pair| pair.weight.abs()).collect();
+        assert!(weights.is_sorted_by(|a, b| a >= b));
+        let unlisted = problem.unlisted() * clustering.unlisted_together() as f64;
+        assert_eq!(weights.iter().sum::<f64>() - unlisted, problem.cost(&labels));
+        let by_cluster = clustering.conflicts().iter().map(|c| c.inside + c.cut / 2.0).sum::<f64>();
+        assert_eq!(by_cluster, problem.cost(&labels));
+    }
+}
+
+#[test]
+fn a_move_costs_what_it_says_and_is_blocked_exactly_by_the_rules() {
+    for (problem, labels) in (0..200).map(example) {
+        let clustering = Clustering::new(&problem, &labels).unwrap();
+        for v in 0..N {
+            let moves = clustering.placement(v).unwrap().moves;
+            assert!(moves.is_sorted_by_key(|step| step.extra_cost));
+            for step in moves {
+                let mut moved = labels.clone();
+                moved[v as usize] = step.to.map_or(N - 1, |to| labels[to as usize]);
+                assert_eq!(problem.cost(&moved) - problem.cost(&labels), step.extra_cost);
+                assert_eq!(problem.rules().broken_by(&moved).is_some(), step.blocked_by.is_some());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_alternative_reverses_the_decision_at_its_price() {
+    for (problem, labels) in (0..200).map(example) {
+        let clustering = Clustering::new(&problem, &labels).unwrap();
+        let relation = clustering.relation(0, 1, Control::default()).unwrap();
+        let reverses = |other: &[u32]| {
+            (other[0] == other[1]) != (labels[0] == labels[1]) && problem.rules().broken_by(other).is_none()
+        };
+        if let Some(Alternative { extra_cost, clusters }) = relation.alternative {
+            let mut other: Vec<_> = (0..N).map(|v| clustering.cluster_of(v)[0]).collect();
+            for cluster in clusters {
+                cluster.iter().for_each(|&v| other[v as usize] = cluster[0]);
+            }
+            assert!(reverses(&other));
+            assert_eq!(problem.cost(&other) - problem.cost(&labels), extra_cost);
+        } else {
+            for_each_partition(N as usize, |other| assert!(!reverses(other)));
+        }
+        if let Reason::Apart { evidence, blocked_by } = relation.reason {
+            let merged: Vec<_> = labels.iter().map(|&l| if l == labels[1] { labels[0] } else { l }).collect();
+            assert_eq!(problem.cost(&labels) - problem.cost(&merged), evidence.net());
+            assert_eq!(problem.rules().broken_by(&merged).is_some(), blocked_by.is_some());
+        }
+    }
+}
+
+#[test]
+fn the_chain_avoids_the_weakest_link() {
+    let pairs = [(0, 1, 1.0), (0, 2, 5.0), (3, 1, 4.0), (0, 4, 9.0), (4, 1, 9.0)];
+    let problem = Problem::new(5, pairs.map(|(u, v, w)| Pair::new(u, v, w)).to_vec(), 0.0, Repeats::Mean).unwrap();
+    let problem = problem.with_rules(Rules { must_link: vec![(3, 2)], ..Rules::default() }).unwrap();
+    let relation = Clustering::new(&problem, &[0, 0, 0, 0, 1]).unwrap().relation(0, 1, Control::default()).unwrap();
+    let chain =
+        [(0, 2, Some(5.0)), (2, 3, None), (3, 1, Some(4.0))].map(|(from, to, weight)| Link { from, to, weight });
+    assert_eq!((relation.weight, relation.reason), (Some(1.0), Reason::Together { chain: chain.to_vec() }));
+}
+
+#[test]
+fn bad_labels_and_records_are_refused() {
+    let (problem, labels) = example(0);
+    assert!(Clustering::new(&problem, &labels[1..]).is_err());
+    assert!(Clustering::new(&problem, &[N; N as usize]).is_err());
+    let clustering = Clustering::new(&problem, &labels).unwrap();
+    assert!(clustering.placement(N).is_err());
+    assert!(clustering.relation(0, N, Control::default()).is_err());
+    assert!(clustering.relation(1, 1, Control::default()).is_err());
+}
+
+#[test]
+fn scores_match_a_worked_example() {
+    // Found {0 1 2} {3 4}; true {0 1} {2 3 x}, where x is in no pair and 4 has no truth.
+    let records: [(Option<Vertex>, u32); 5] = [(Some(0), 0), (Some(1), 0), (Some(2), 1), (Some(3), 1), (None, 1)];
+    let Scores { pairwise, b_cubed, adjusted_rand } = Truth::new(records).score(&[0, 0, 0, 1, 1]);
+    let found = [pairwise.precision, pairwise.recall, pairwise.f1, b_cubed.precision, b_cubed.recall, adjusted_rand];
+    for (found, expected) in found.into_iter().zip([1. / 3., 1. / 4., 2. / 7., 11. / 15., 3. / 5., -2. / 23.]) {
+        assert!((found - expected).abs() < 1e-12, "{found} is not {expected}");
+    }
+}
+
+#[test]
+fn a_perfect_match_scores_one_even_with_no_pairs() {
+    for labels in [vec![], vec![0], vec![0, 1, 2], vec![0, 0, 0]] {
+        let scores = Truth::new((0..).map(Some).zip(labels.iter().copied())).score(&labels);
+        assert_eq!([scores.pairwise.f1, scores.b_cubed.f1, scores.adjusted_rand], [1.0; 3]);
+    }
+}
