@@ -1,0 +1,15 @@
+//! What people read about a clustering: explanations and scores as text, and the report as one web page.
+//!
+//! Everything here returns a string. The command prints it, and the Python package shows it.
+
+mod explanation;
+mod number;
+mod page;
+mod scores;
+
+pub use explanation::{overruled_text, placement_text, relation_text, rule_text};
+pub use page::Page;
+pub use scores::{evaluation_text, sweep_text};
+
+/// Gives the id of a vertex as the input spells it.
+pub type Names<'a> = &'a dyn Fn(corrclust::Vertex) -> String;

@@ -1,0 +1,133 @@
+//! One conflicted cluster and its neighbours, drawn on a circle with one arc for each cluster.
+
+use std::f64::consts::TAU;
+
+use corrclust::analysis::{Clustering, Conflict};
+use corrclust::{Pair, Vertex};
+use maud::{Markup, html};
+
+use super::shortened;
+use crate::Names;
+use crate::number::{counted, signed, weight};
+
+const MOST_RECORDS: usize = 30;
+/// How many of them are chosen for their overruled pairs; the others show what holds the clusters together.
+const MOST_OVERRULED: usize = 20;
+const LONGEST_LABEL: usize = 16;
+const RADIUS: f64 = 140.0;
+
+pub struct Drawing<'a> {
+    clustering: &'a Clustering<'a>,
+    conflict: Conflict,
+    /// By cluster, the conflicted one first.
+    records: Vec<Vertex>,
+}
+
+impl<'a> Drawing<'a> {
+    /// `overruled` is [`Clustering::overruled`].
+    pub fn new(clustering: &'a Clustering<'a>, conflict: Conflict, overruled: &[Pair]) -> Self {
+        let inside = |v: Vertex| clustering.together(v, conflict.cluster);
+        let mut records = Vec::new();
+        let ends = overruled.iter().filter(|pair| inside(pair.u) || inside(pair.v)).flat_map(|pair| [pair.u, pair.v]);
+        fill(&mut records, ends, MOST_OVERRULED);
+        for v in [conflict.cluster].into_iter().chain(records.clone()) {
+            fill(&mut records, clustering.cluster_of(v).iter().copied(), MOST_RECORDS);
+        }
+        records.sort_by_key(|&v| (!inside(v), clustering.cluster_of(v)[0], v));
+        Self { clustering, conflict, records }
+    }
+
+    /// Whether all of these records are drawn.
+    pub fn shows(&self, members: &[Vertex]) -> bool {
+        members.iter().all(|v| self.records.contains(v))
+    }
+
+    pub fn render(&self, names: Names) -> Markup {
+        let Conflict { cluster, inside, cut } = self.conflict;
+        let size = self.clustering.cluster_of(cluster).len();
+        let drawn = self.records.iter().filter(|&&v| self.clustering.together(v, cluster)).count();
+        html! {
+            figure {
+                figcaption {
+                    b { (names(cluster)) } ": " (counted(size, "record")) @if drawn < size { ", " (drawn) " drawn" }
+                    span.note { "Overruled weight: " (weight(inside)) " inside, " (weight(cut)) " to other clusters" }
+                }
+                svg viewBox="-270 -270 540 540" role="img" aria-label="A cluster, its neighbours and their pairs" {
+                    (self.pairs())
+                    (self.arcs())
+                    @for (place, &v) in self.records.iter().enumerate() { (self.record(place as f64, &names(v))) }
+                }
+            }
+        }
+    }
+
+    fn pairs(&self) -> Markup {
+        let place = |v: Vertex| self.records.iter().position(|&record| record == v);
+        let listed = self.records.iter().flat_map(|&v| self.clustering.pairs_of(v)).filter(|pair| pair.u < pair.v);
+        let chords = listed.filter_map(|pair| Some((pair, self.chord(place(pair.u)? as f64, place(pair.v)? as f64))));
+        let (overruled, kept): (Vec<_>, Vec<_>) = chords.partition(|(pair, _)| self.clustering.overrules(pair));
+        let heaviest = overruled.iter().map(|(pair, _)| pair.weight.abs()).fold(0.0, f64::max);
+        html! {
+            path.kept d=(kept.into_iter().filter(|(pair, _)| pair.weight > 0.0).map(|(_, chord)| chord).collect::<String>()) {}
+            @for (pair, chord) in overruled {
+                @let width = format!("{:.1}", 0.7 + 2.3 * pair.weight.abs() / heaviest);
+                path class=(if pair.weight > 0.0 { "cut" } else { "joined" }) d=(chord) stroke-width=(width) {
+                    title { (signed(pair.weight)) }
+                }
+            }
+        }
+    }
+
+    /// A curve that bends towards the centre, so that it stays clear of the records in between.
+    fn chord(&self, from: f64, to: f64) -> String {
+        let ((x1, y1), (x2, y2)) = (self.point(from, RADIUS), self.point(to, RADIUS));
+        format!("M{x1} {y1}Q{} {} {x2} {y2}", (0.3 * (x1 + x2)).round(), (0.3 * (y1 + y2)).round())
+    }
+
+    fn arcs(&self) -> Markup {
+        let (radius, mut first) = (RADIUS + 11.0, 0.0);
+        let arcs = self.records.chunk_by(|&u, &v| self.clustering.together(u, v)).map(|members| {
+            let (from, to) = (first - 0.35, first + members.len() as f64 - 0.65);
+            first += members.len() as f64;
+            // In two halves, each under a half circle.
+            let [(x1, y1), (x2, y2), (x3, y3)] = [from, (from + to) / 2.0, to].map(|place| self.point(place, radius));
+            format!("M{x1} {y1}A{radius} {radius} 0 0 1 {x2} {y2}A{radius} {radius} 0 0 1 {x3} {y3}")
+        });
+        html! { @for (index, arc) in arcs.enumerate() { path.arc.subject[index == 0] d=(arc) {} } }
+    }
+
+    fn record(&self, place: f64, name: &str) -> Markup {
+        let ((x, y), degrees) = (self.point(place, RADIUS), (self.angle(place).to_degrees()).round());
+        let left = x < 0.0;
+        html! {
+            g {
+                title { (name) }
+                circle cx=(x) cy=(y) r="4" {}
+                text.end[left] x=(if left { -RADIUS - 20.0 } else { RADIUS + 20.0 }) y="4"
+                    transform=(format!("rotate({})", if left { degrees - 180.0 } else { degrees })) {
+                    (shortened(name, LONGEST_LABEL))
+                }
+            }
+        }
+    }
+
+    fn angle(&self, place: f64) -> f64 {
+        TAU * ((place + 0.5) / self.records.len() as f64 - 0.25)
+    }
+
+    fn point(&self, place: f64, radius: f64) -> (f64, f64) {
+        let (sin, cos) = self.angle(place).sin_cos();
+        ((radius * cos).round(), (radius * sin).round())
+    }
+}
+
+/// Adds candidates that are new until there are `most` records.
+fn fill(records: &mut Vec<Vertex>, mut candidates: impl Iterator<Item = Vertex>, most: usize) {
+    while records.len() < most
+        && let Some(v) = candidates.next()
+    {
+        if !records.contains(&v) {
+            records.push(v);
+        }
+    }
+}
