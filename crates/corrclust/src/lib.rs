@@ -14,10 +14,15 @@
 //! # Ok::<(), corrclust::Error>(())
 //! ```
 
+mod adjacency;
 pub mod analysis;
 mod error;
+pub mod generate;
+pub mod hardness;
+pub mod kernel;
 pub mod model;
 mod solve;
+pub mod stats;
 #[cfg(test)]
 mod testing;
 

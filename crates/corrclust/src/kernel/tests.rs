@@ -1,0 +1,194 @@
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::bounded_search::{optimum_within, solutions_within};
+use super::*;
+use crate::model::{Instance, Vertex, Weight};
+use crate::testing::{for_each_partition, optimum, random_instance};
+use crate::{Pair, Repeats};
+
+/// A few clusters, each a real clique with a fuzzy clique of twins, then stray fuzzy pairs, vertices that are fuzzy
+/// to nearly all of a cluster, and a few mistakes. Every rule finds work in these.
+fn nearly_clean(rng: &mut Rng, largest_cluster: usize) -> Instance {
+    let plain = rng.u8(..4) == 0;
+    let heaviest = if plain || rng.bool() { 1 } else { 3 };
+    // The cluster of each vertex, and whether it is in the fuzzy clique.
+    let mut roles = Vec::new();
+    for cluster in 0..rng.usize(1..4) {
+        let size = rng.usize(1..=largest_cluster);
+        let real = if plain || rng.bool() { size } else { rng.usize(1..=size) };
+        roles.extend((0..size).map(|index| (cluster, index >= real)));
+    }
+    let visitors = if plain { 0 } else { rng.usize(..3) };
+    roles.extend((0..visitors).map(|index| (9 + index, false)));
+    rng.shuffle(&mut roles);
+
+    let count = roles.len();
+    let mut weights = BTreeMap::new();
+    for (u, v) in (0..count).flat_map(|v| (0..v).map(move |u| (u, v))) {
+        let (low, high) = (roles[u].min(roles[v]), roles[u].max(roles[v]));
+        let sign = match (low.0 == high.0, low.1 && high.1, low.0 == 0 && high.0 >= 9) {
+            (true, true, _) => 0,
+            (true, false, _) => 1,
+            (false, _, true) => [0, 1, -1][rng.usize(..12).saturating_sub(9)],
+            (false, _, false) => -1,
+        };
+        weights.insert((u as Vertex, v as Vertex), sign * rng.i64(1..=heaviest));
+    }
+    let strays = if plain || rng.bool() { 0 } else { rng.usize(..count) };
+    for change in 0..if count > 1 { strays + rng.usize(..4) } else { 0 } {
+        let v = rng.u32(1..count as Vertex);
+        let weight = weights.get_mut(&(rng.u32(..v), v)).unwrap();
+        let flipped = if *weight > 0 { -1 } else { 1 };
+        *weight = if change < strays { 0 } else { flipped * rng.i64(1..=heaviest) };
+    }
+    let unlisted = if plain { -1 } else { [-1, -1, 0, -heaviest][rng.usize(..4)] };
+    let listed = weights.iter().filter(|&(_, &w)| w != unlisted).map(|(&(u, v), &w)| (u, v, w));
+    Instance::from_sorted_pairs(count, listed, unlisted)
+}
+
+/// Holds every kernel against `best`, the optimum if it is within the budget, and returns what fired.
+fn check_kernels(problem: &Problem, budget: Weight, best: Option<Weight>, rng: &mut Rng) -> Vec<(Rule, u64)> {
+    let mut fired = Vec::new();
+    for kernel in Kernel::ALL.into_iter().filter(|kernel| kernel.objection(problem).is_none()) {
+        let outcome = kernelize(problem, Some(kernel), Some(budget as f64)).unwrap();
+        let context = || format!("{kernel:?}, k = {budget}, {:?}", problem.instance().pairs().collect::<Vec<_>>());
+        fired.extend(outcome.firings);
+        let Some(trace) = outcome.trace else {
+            assert_eq!(best, None, "{}", context());
+            continue;
+        };
+        let (small, spent) = (trace.kernel().instance(), outcome.spent as Weight);
+        assert_eq!(optimum_within(small, budget - spent).map(|cost| cost + spent), best, "{}", context());
+        assert_reduced(kernel, small, (budget - spent) as usize, outcome.closure.unwrap_or(0));
+        let check_lift = |labels: &[u32]| match trace.lift(labels) {
+            Ok(lifted) => {
+                assert_eq!(lifted.cost as Weight, small.cost(labels) + spent);
+                assert_eq!(problem.cost(&lifted.labels), lifted.cost, "{}", context());
+            }
+            Err(_) => assert!(small.cost(labels) > budget - spent),
+        };
+        if small.vertex_count() <= 7 {
+            for_each_partition(small.vertex_count(), check_lift);
+            continue;
+        }
+        for labels in solutions_within(small, budget - spent, 3) {
+            check_lift(&labels);
+            for v in 0..labels.len() {
+                let mut moved = labels.clone();
+                moved[v] = rng.u32(..4);
+                check_lift(&moved);
+            }
+        }
+    }
+    fired
+}
+
+/// No pair rule applies when read literally, and no clique of twins is too large. The size bounds rest on this.
+fn assert_reduced(kernel: Kernel, small: &Instance, k: usize, c: usize) {
+    let sign = |u, v| if u == v { 2 } else { small.weight(u, v).signum() };
+    let count = |u, a, v, b| small.vertices().filter(|&w| sign(u, w) == a && sign(v, w) == b).count();
+    for (u, v) in small.vertices().flat_map(|u| small.vertices().map(move |v| (u, v))) {
+        let (shared, opposed) = (count(u, 1, v, 1) > k, count(u, 1, v, -1) > k);
+        let applies = match (kernel, sign(u, v)) {
+            (_, -1) | (Kernel::Degeneracy, 0) => shared,
+            (Kernel::Closure, 0) => (shared || opposed) && count(u, 0, v, 0) < c,
+            (Kernel::Closure, 1) => opposed,
+            (Kernel::Editing, 1) => count(u, 1, v, -1) + count(u, -1, v, 1) > k,
+            (Kernel::Closure, 2) => count(u, 1, u, 1) > 2 * k * c && count(u, 0, u, 0) >= c,
+            (Kernel::Degeneracy, 2) => {
+                let is_twin = |&t: &Vertex| small.vertices().all(|w| (sign(u, w) > 0) == (sign(t, w) > 0));
+                small.vertices().filter(is_twin).count() > k + 2
+            }
+            _ => false,
+        };
+        assert!(!applies, "{kernel:?} left ({u}, {v}) at k = {k} in {small:?}");
+    }
+    if kernel == Kernel::Closure {
+        assert!(crate::stats::fuzzy_closure(&small.clone().into()) <= c);
+    }
+}
+
+#[test]
+fn the_bounded_search_agrees_with_brute_force() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..300 {
+        let instance = random_instance(&mut rng, 6);
+        assert_eq!(optimum_within(&instance, 10_000), Some(optimum(&instance)));
+    }
+}
+
+#[test]
+fn kernels_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(8);
+    for round in 0..3000 {
+        let instance = if round % 2 == 0 { random_instance(&mut rng, round % 9) } else { nearly_clean(&mut rng, 5) };
+        if instance.vertex_count() <= 11 {
+            let best = optimum(&instance);
+            let budget = (best + rng.i64(-1..=1)).max(0);
+            check_kernels(&instance.into(), budget, Some(best).filter(|&best| best <= budget), &mut rng);
+        }
+    }
+}
+
+#[test]
+fn every_rule_fires_and_keeps_the_answer() {
+    let mut rng = Rng::with_seed(9);
+    let mut runs_that_fired = BTreeMap::new();
+    for _ in 0..10_000 {
+        let instance = nearly_clean(&mut rng, 16);
+        let best = optimum_within(&instance, 4);
+        let budget = (best.unwrap_or(3) + rng.i64(-1..=1)).clamp(0, 4);
+        let best = best.filter(|&best| best <= budget);
+        for (rule, times) in check_kernels(&instance.into(), budget, best, &mut rng) {
+            *runs_that_fired.entry(rule.name()).or_insert(0) += usize::from(times > 0 && best.is_some());
+        }
+    }
+    assert!(runs_that_fired.len() == 12 && runs_that_fired.values().all(|&runs| runs >= 10), "{runs_that_fired:?}");
+}
+
+#[test]
+fn each_size_bound_refutes_a_long_path() {
+    let path = Problem::from(Instance::from_sorted_pairs(500, (0..499).map(|v| (v, v + 1, 1)), -1));
+    for (kernel, most) in Kernel::ALL.into_iter().zip([104, 120, 20]) {
+        let verdict = kernelize(&path, Some(kernel), Some(2.0)).unwrap().verdict;
+        assert_eq!(verdict, Verdict::No(Refutation::Vertices { left: 500, most }));
+    }
+}
+
+#[test]
+fn inputs_outside_the_theory_are_refused() {
+    let problem = |weight, unlisted| Problem::new(3, vec![Pair::new(0, 1, weight)], unlisted, Repeats::Mean).unwrap();
+    let refusal = |problem: Problem, kernel, budget| kernelize(&problem, Some(kernel), budget).unwrap_err().to_string();
+    assert!(refusal(problem(0.5, -1.0), Kernel::Closure, Some(1.0)).contains("whole weights"));
+    for (weight, unlisted) in [(2.0, -1.0), (0.0, -1.0), (1.0, 0.0)] {
+        assert!(refusal(problem(weight, unlisted), Kernel::Editing, Some(1.0)).contains("1 or -1"));
+    }
+    for budget in [None, Some(-1.0), Some(0.5), Some(f64::NAN)] {
+        assert!(refusal(problem(1.0, -1.0), Kernel::Degeneracy, budget).contains("budget"));
+    }
+    let sparse = Problem::new(20_000, vec![Pair::new(0, 1, 1.0)], 0.0, Repeats::Mean).unwrap();
+    assert!(refusal(sparse, Kernel::Degeneracy, Some(1.0)).contains("unlisted pairs"));
+}
+
+#[test]
+fn shrinking_inside_the_solver_keeps_the_optimum() {
+    let mut rng = Rng::with_seed(10);
+    let mut shrunk_count = 0;
+    for _ in 0..1000 {
+        let light = nearly_clean(&mut rng, 12);
+        let Some(best) = optimum_within(&light, 4) else { continue };
+        let scale = [1, 7][rng.usize(..2)];
+        let pairs = light.pairs().map(|(u, v, w)| (u, v, w * scale));
+        let instance = Instance::from_sorted_pairs(light.vertex_count(), pairs, light.unlisted() * scale);
+        let budget = best * scale + rng.i64(..).rem_euclid(2 * scale);
+        let Some(shrunk) = shrink(&instance, budget) else { continue };
+        assert_eq!(optimum_within(&shrunk.instance, budget), Some(best * scale - shrunk.spent));
+        for labels in solutions_within(&shrunk.instance, budget - shrunk.spent, 3) {
+            assert_eq!(instance.cost(&shrunk.lift(&labels)), shrunk.instance.cost(&labels) + shrunk.spent);
+        }
+        shrunk_count += 1;
+    }
+    assert!(shrunk_count > 200, "{shrunk_count}");
+}

@@ -1,0 +1,44 @@
+//! Fuzzy closure: how many common fuzzy neighbours two vertices need before their own pair is sure to be fuzzy.
+
+use crate::Problem;
+use crate::adjacency::{Rows, Tally, common, similar_order};
+
+/// The least `c` such that any two vertices with `c` or more common fuzzy neighbours form a fuzzy pair.
+/// It is 0 only if every pair is fuzzy.
+pub fn fuzzy_closure(problem: &Problem) -> usize {
+    let instance = problem.instance();
+    let most_shared = match instance.unlisted() {
+        0 => most_shared_in_complement(&Rows::of_listed(instance, |w| w != 0)),
+        _ => most_shared(&Rows::of_fuzzy(instance)),
+    };
+    most_shared.map_or(0, |most| most + 1)
+}
+
+/// The most common neighbours of two vertices that are not adjacent, if there are two such.
+fn most_shared(fuzzy: &Rows) -> Option<usize> {
+    let count = fuzzy.vertices().len();
+    fuzzy.vertices().find(|&v| fuzzy.degree(v) + 1 < count)?;
+    let (mut most, mut tally) = (0, Tally::new(fuzzy, 0));
+    for u in similar_order(fuzzy, fuzzy.vertices().filter(|&v| fuzzy.degree(v) > 0)) {
+        if fuzzy.degree(u) > most {
+            tally.move_to(fuzzy, u, fuzzy.row(u));
+            most = tally.outsiders().into_iter().map(|v| tally.count(v)).fold(most, usize::max);
+            tally.raise_threshold(most);
+        }
+    }
+    Some(most)
+}
+
+/// The same for the complement of `known`, where the ends of an edge share the vertices that neither is adjacent to.
+fn most_shared_in_complement(known: &Rows) -> Option<usize> {
+    let (count, mut most) = (known.vertices().len(), None);
+    for u in known.vertices() {
+        for &v in known.row(u).iter().filter(|&&v| u < v) {
+            if Some(count - 1 - known.degree(u).max(known.degree(v))) > most {
+                let both = common(known.row(u), known.row(v)).count();
+                most = most.max(Some(count + both - known.degree(u) - known.degree(v)));
+            }
+        }
+    }
+    most
+}

@@ -1,0 +1,65 @@
+//! The size and structure of a problem, with the two measures of its fuzzy pairs that bound the kernels.
+//!
+//! A pair is *real* if its weight is positive, *fuzzy* if zero and *negative* otherwise. Where unlisted pairs are
+//! fuzzy, both measures are worked out from the other pairs, so nothing here builds a complement graph.
+
+mod closure;
+mod degeneracy;
+#[cfg(test)]
+mod tests;
+
+pub use closure::fuzzy_closure;
+pub use degeneracy::{Degeneracy, fuzzy_degeneracy};
+
+use crate::Problem;
+
+/// The size and structure of a problem. The real, fuzzy and negative pairs add up to all pairs, listed or not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stats {
+    /// The number of vertices.
+    pub vertices: usize,
+    /// The number of listed pairs.
+    pub listed_pairs: usize,
+    /// The weight of every other pair.
+    pub unlisted: f64,
+    /// The number of pairs with a positive weight.
+    pub real_pairs: u64,
+    /// The number of pairs with weight zero.
+    pub fuzzy_pairs: u64,
+    /// The number of pairs with a negative weight.
+    pub negative_pairs: u64,
+    /// The number of components of the real pairs.
+    pub components: usize,
+    /// The number of vertices in the largest.
+    pub largest_component: usize,
+    /// See [`fuzzy_degeneracy`].
+    pub degeneracy: usize,
+    /// See [`fuzzy_closure`].
+    pub closure: usize,
+}
+
+impl Stats {
+    /// Measures a problem. Hard rules play no part.
+    pub fn of(problem: &Problem) -> Self {
+        let instance = problem.instance();
+        let (vertices, listed_pairs) = (instance.vertex_count(), instance.pair_count());
+        let mut by_sign = [0_u64; 3];
+        instance.pairs().for_each(|(_, _, w)| by_sign[(w.signum() + 1) as usize] += 1);
+        let all_pairs = vertices as u64 * (vertices as u64).saturating_sub(1) / 2;
+        by_sign[usize::from(instance.unlisted() == 0)] += all_pairs - listed_pairs as u64;
+        let [negative_pairs, fuzzy_pairs, real_pairs] = by_sign;
+        let components = instance.components();
+        Self {
+            vertices,
+            listed_pairs,
+            unlisted: problem.unlisted(),
+            real_pairs,
+            fuzzy_pairs,
+            negative_pairs,
+            components: components.count(),
+            largest_component: components.iter().map(<[_]>::len).max().unwrap_or(0),
+            degeneracy: fuzzy_degeneracy(problem).value,
+            closure: fuzzy_closure(problem),
+        }
+    }
+}

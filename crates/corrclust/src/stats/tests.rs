@@ -1,0 +1,42 @@
+use fastrand::Rng;
+
+use super::*;
+use crate::model::Vertex;
+use crate::testing::random_instance;
+
+#[test]
+fn counts_and_measures_meet_their_definitions() {
+    let mut rng = Rng::with_seed(1);
+    for round in 0..3000 {
+        let problem = Problem::from(random_instance(&mut rng, round % 10));
+        let (instance, stats) = (problem.instance(), Stats::of(&problem));
+        let fuzzy = |u: Vertex, v: Vertex| u != v && instance.weight(u, v) == 0;
+        let pairs = || instance.vertices().flat_map(|u| (0..u).map(move |v| (u, v)));
+        let with_sign = |sign| pairs().filter(|&(u, v)| instance.weight(u, v).signum() == sign).count() as u64;
+        assert_eq!([stats.negative_pairs, stats.fuzzy_pairs, stats.real_pairs], [-1, 0, 1].map(with_sign));
+
+        let shared = |(u, v)| instance.vertices().filter(|&w| fuzzy(u, w) && fuzzy(v, w)).count();
+        let closure = pairs().filter(|&(u, v)| !fuzzy(u, v)).map(|pair| shared(pair) + 1).max();
+        assert_eq!(stats.closure, closure.unwrap_or(0), "{instance:?}");
+
+        let least_degree = |set: u32| {
+            let members = || instance.vertices().filter(move |v| set >> v & 1 == 1);
+            members().map(|u| members().filter(|&v| fuzzy(u, v)).count()).min().unwrap_or(0)
+        };
+        assert_eq!(Some(stats.degeneracy), (0..1 << stats.vertices).map(least_degree).max(), "{instance:?}");
+
+        let mut order = fuzzy_degeneracy(&problem).order;
+        for (index, &u) in order.iter().enumerate() {
+            assert!(order[index..].iter().filter(|&&v| fuzzy(u, v)).count() <= stats.degeneracy);
+        }
+        order.sort_unstable();
+        assert!(order.into_iter().eq(instance.vertices()));
+    }
+}
+
+#[test]
+fn a_sparse_graph_with_fuzzy_unlisted_pairs_needs_no_complement() {
+    let path = (0..199_999).map(|v| (v, v + 1, 1));
+    let stats = Stats::of(&crate::Instance::from_sorted_pairs(200_000, path, 0).into());
+    assert_eq!((stats.degeneracy, stats.closure, stats.components), (199_997, 199_998, 1));
+}
