@@ -16,15 +16,20 @@
 
 mod adjacency;
 pub mod analysis;
+mod bound;
+mod branch;
 mod error;
 pub mod generate;
 pub mod hardness;
 pub mod kernel;
 pub mod model;
+pub mod reduce;
+mod search;
 mod solve;
 pub mod stats;
 #[cfg(test)]
 mod testing;
+mod work;
 
 pub use error::Error;
 pub use model::{Instance, Pair, Problem, Repeats, Rules, Vertex, Weight};

@@ -12,6 +12,7 @@ mod rules;
 mod scale;
 
 pub use instance::Instance;
+pub(crate) use partition::embed;
 pub use partition::{Groups, UnionFind, renumber};
 pub use problem::{Pair, Problem, Repeats};
 pub use rules::Rules;

@@ -114,3 +114,10 @@ impl UnionFind {
         (labels, count as usize)
     }
 }
+
+/// Writes the labels of one group's members into those of all vertices, clear of every other group's.
+pub fn embed(members: &[Vertex], labels: &[u32], all: &mut [u32]) {
+    for (&v, &label) in members.iter().zip(labels) {
+        all[v as usize] = members[label as usize];
+    }
+}

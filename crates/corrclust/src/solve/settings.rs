@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Progress;
+use crate::Error;
 
 /// How much work to spend.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +52,26 @@ impl Default for Settings {
             budget: None,
             certificate: false,
         }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self, vertices: usize) -> Result<(), Error> {
+        let fault = if !self.bound && (self.effort == Effort::Exact || self.budget.is_some() || self.certificate) {
+            "an exact run, a budget and a certificate all need the lower bound".into()
+        } else if self.budget.is_some_and(f64::is_nan) {
+            "the budget is not a number".into()
+        } else if let Some(start) = self.start.as_ref().filter(|start| start.len() != vertices) {
+            format!("the starting clustering has {} labels for {vertices} vertices", start.len())
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(fault))
+    }
+
+    /// Whether the result must be the same on any number of threads.
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.effort != Effort::Exact && self.time_limit.is_none()
     }
 }
 

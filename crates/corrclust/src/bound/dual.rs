@@ -1,0 +1,91 @@
+//! The exact value of a set of multipliers. This is the only step of the bound that has to be right.
+//!
+//! The cost is `singleton_cost - w.x`. For rows `Ax <= b` and any `y >= 0` it is therefore at least
+//! `singleton_cost - b.y + (A'y - w).x`, and the last term is at least the sum of the negative reduced costs.
+
+use super::rows::Rows;
+use super::variables::Variables;
+use crate::model::{FORBIDDEN, Weight};
+
+/// Multipliers, reduced costs and the bound they give, all in units of `2^-shift`.
+#[derive(Default)]
+pub struct Dual {
+    pub shift: u32,
+    pub multipliers: Vec<i64>,
+    /// What joining each pair adds to the bound; if negative, what separating it does.
+    pub reduced_costs: Vec<i64>,
+    pub value: i128,
+}
+
+impl Dual {
+    /// Rounds the rows' multipliers, given in units of `unit`, and evaluates them.
+    pub fn new(singleton_cost: Weight, variables: &Variables, rows: &Rows, unit: f64) -> Self {
+        let magnitudes = variables.weights.iter().map(|&w| if w == FORBIDDEN { 0 } else { w.abs() });
+        let shift = magnitudes.fold(1, |bits, w| bits | w).leading_zeros().saturating_sub(12).min(20);
+        let factor = unit * f64::from(1 << shift);
+        let mut dual = Self {
+            shift,
+            multipliers: rows
+                .rows
+                .iter()
+                .map(|row| (f64::from(row.multiplier) * factor + 0.5).max(0.0) as i64)
+                .collect(),
+            ..Self::default()
+        };
+        while dual.evaluate(singleton_cost, variables, rows).is_none() {
+            dual.multipliers.iter_mut().for_each(|y| *y /= 2);
+        }
+        dual
+    }
+
+    /// Fails if a reduced cost overflows.
+    fn evaluate(&mut self, singleton_cost: Weight, variables: &Variables, rows: &Rows) -> Option<()> {
+        let costs = variables.weights.iter().map(|&w| if w == FORBIDDEN { 0 } else { -w << self.shift });
+        let (mut costs, mut value): (Vec<i64>, _) = (costs.collect(), i128::from(singleton_cost) << self.shift);
+        for (row, &y) in rows.rows.iter().zip(&self.multipliers).filter(|&(_, &y)| y > 0) {
+            value -= i128::from(row.limit as i32) * i128::from(y);
+            rows.terms(row).try_for_each(|(j, coefficient)| {
+                costs[j] = costs[j].checked_add(y.checked_mul(coefficient.into())?)?;
+                Some(())
+            })?;
+        }
+        self.value = value + costs.iter().map(|&cost| i128::from(cost.min(0))).sum::<i128>();
+        self.reduced_costs = costs;
+        Some(())
+    }
+
+    /// The value before rounding up.
+    pub fn estimate(&self) -> f64 {
+        self.value as f64 / f64::from(1 << self.shift)
+    }
+}
+
+/// The values a cost can take: `anchor` plus a multiple of `step`.
+#[derive(Clone, Copy)]
+pub struct Lattice {
+    anchor: Weight,
+    pub step: Weight,
+}
+
+impl Lattice {
+    pub fn of(instance: &crate::model::Instance) -> Self {
+        let mut step = -instance.unlisted();
+        for (_, _, w) in instance.pairs().filter(|pair| pair.2 != FORBIDDEN) {
+            let mut other = w.abs();
+            while other != 0 {
+                (step, other) = (other, step % other);
+            }
+            if step == 1 {
+                break;
+            }
+        }
+        Self { anchor: instance.singleton_cost(), step: step.max(1) }
+    }
+
+    /// The least possible cost that is not below `value / 2^shift`.
+    pub fn round_up(self, value: i128, shift: u32) -> Weight {
+        let (anchor, step) = (i128::from(self.anchor), i128::from(self.step));
+        let steps_down = ((anchor << shift) - value).div_euclid(step << shift);
+        (anchor - steps_down * step).clamp(0, Weight::MAX.into()) as Weight
+    }
+}

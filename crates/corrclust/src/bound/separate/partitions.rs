@@ -1,0 +1,118 @@
+//! 2-partition inequalities, by local search from rows that are tight: force a vertex in, then add and drop
+//! vertices on both sides while the violation grows.
+
+use fastrand::Rng;
+use multiversion::multiversion;
+
+use super::point::{DIAGONAL, Matrix, add_and_pick};
+use crate::bound::inequality::{Inequalities, Shape};
+use crate::model::Vertex;
+use crate::work::{Meter, knob};
+
+const CENTRE: f32 = 1.0;
+const LEAF: f32 = -1.0;
+
+struct Search<'a> {
+    matrix: &'a Matrix,
+    /// Each member with its side.
+    members: Vec<(usize, f32)>,
+    /// `x(v,S) - x(v,T)`, offset by the diagonal for members.
+    field: Vec<f32>,
+    violation: f32,
+    /// The outsider that would add most.
+    best: Option<usize>,
+    ticks: usize,
+}
+
+/// What an outsider with this field adds on its better side. The fields of members are too large to count.
+#[inline(always)]
+fn gain(field: f32) -> f32 {
+    let gain = (field + 0.5).abs() - 0.5;
+    if gain < DIAGONAL / 2.0 { gain } else { 0.0 }
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn add(&mut self, v: usize, side: f32, salt: u32) {
+        self.violation += if side == LEAF { self.field[v] } else { -self.field[v] - 1.0 };
+        self.members.push((v, side));
+        self.shift(v, side, salt);
+    }
+
+    #[inline(always)]
+    fn worth(&self, (v, side): (usize, f32)) -> f32 {
+        if side == LEAF { self.field[v] + DIAGONAL } else { DIAGONAL - self.field[v] - 1.0 }
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, v: usize, factor: f32, salt: u32) {
+        self.ticks += 20 + self.field.len() / 8;
+        self.best = add_and_pick(&mut self.field, self.matrix.row(v), factor, salt, gain);
+    }
+
+    /// Adds and drops vertices, other than `kept`, until no single change helps.
+    #[inline(always)]
+    fn climb(&mut self, kept: usize, most: usize, least: f32, salt: u32) {
+        for _ in 0..most {
+            let droppable = (0..self.members.len()).filter(|&i| self.members[i].0 != kept);
+            let (place, worth) = droppable
+                .map(|i| (i, self.worth(self.members[i])))
+                .fold((0, f32::MAX), |a, b| if b.1 < a.1 { b } else { a });
+            let outsider = self.best.filter(|&v| gain(self.field[v]) > least.max(-worth) && self.members.len() < most);
+            if let Some(v) = outsider {
+                self.add(v, if self.field[v] > 0.0 { LEAF } else { CENTRE }, salt);
+            } else if worth < least / 2.0 {
+                let (v, side) = self.members.swap_remove(place);
+                self.violation -= worth;
+                self.shift(v, -side, salt);
+            } else {
+                break;
+            }
+        }
+    }
+}
+
+#[multiversion(targets = "simd")]
+pub fn separate(seeds: &[(u8, &[Vertex])], n: usize, matrix: &Matrix, rng: &mut Rng, meter: &Meter) -> Inequalities {
+    let mut found = Inequalities::default();
+    let mut search =
+        Search { matrix, members: Vec::new(), field: vec![0.0; matrix.stride], violation: 0.0, best: None, ticks: 0 };
+    let (kicks, most, least, least_violation) = (
+        knob("kicks", 4.0) as usize,
+        knob("pmost", 24.0) as usize,
+        knob("pgain", 0.02) as f32,
+        knob("pviol", 0.05) as f32,
+    );
+    let mut near = Vec::new();
+    for &(centres, vertices) in seeds.iter().take_while(|_| !meter.interrupted()) {
+        search.members.clear();
+        search.field.fill(0.0);
+        search.violation = 0.0;
+        for (i, &v) in vertices.iter().enumerate() {
+            if search.field[v as usize].abs() < DIAGONAL / 2.0 {
+                search.add(v as usize, if i < centres.into() { CENTRE } else { LEAF }, 0);
+            }
+        }
+        for _ in 0..kicks {
+            // The new centre is a neighbour of a leaf, the best of a few.
+            let leaves = search.members.iter().filter(|member| member.1 == LEAF);
+            let Some(&(leaf, _)) = leaves.clone().nth(rng.usize(..leaves.count().max(1))) else { break };
+            near.clear();
+            near.extend((0..n).filter(|&v| matrix.row(leaf)[v] > 0.1 && search.field[v].abs() < DIAGONAL / 2.0));
+            search.ticks += n;
+            let drawn = (0..3).filter_map(|_| rng.choice(&near).copied());
+            let Some(forced) = drawn.min_by(|&a, &b| search.field[a].total_cmp(&search.field[b])) else { continue };
+            search.add(forced, CENTRE, rng.u32(..));
+            search.climb(forced, most, least, rng.u32(..));
+            search.climb(usize::MAX, if search.violation > least_violation { most } else { 0 }, least, rng.u32(..));
+            if search.violation > least_violation {
+                search.members.sort_unstable_by_key(|member| member.1 == LEAF);
+                let centres = search.members.iter().filter(|member| member.1 == CENTRE).count() as u8;
+                found.push(Shape::Partition { centres }, search.members.iter().map(|member| member.0 as Vertex));
+                break;
+            }
+        }
+        meter.spend(std::mem::take(&mut search.ticks));
+    }
+    found
+}

@@ -1,0 +1,113 @@
+//! The current point, arranged by vertex.
+
+use crate::bound::variables::{PADDING, Variables};
+use crate::model::Vertex;
+
+/// Rows of a [`Matrix`] are padded to a multiple of this.
+pub const LANES: usize = 16;
+/// The most columns a [`Matrix`] can have.
+pub const MAX_COLUMNS: usize = 1 << 12;
+/// The diagonal of a [`Matrix`]. Subtracting a vertex's row thus rules that vertex out.
+pub const DIAGONAL: f32 = 64.0;
+/// Smaller values count as 0.
+const NEGLIGIBLE: f32 = 1e-3;
+
+/// The pairs with a value above 0.
+pub struct Support {
+    starts: Vec<u32>,
+    entries: Vec<(Vertex, f32)>,
+}
+
+impl Support {
+    pub fn new(n: usize, variables: &Variables, point: &[f32]) -> Self {
+        let pairs = variables.ends.iter().zip(point).skip(PADDING).filter(|&(_, &x)| x > NEGLIGIBLE);
+        let mut starts = vec![0_u32; n + 2];
+        for (&(u, v), _) in pairs.clone() {
+            starts[u as usize + 2] += 1;
+            starts[v as usize + 2] += 1;
+        }
+        (2..n + 2).for_each(|v| starts[v] += starts[v - 1]);
+        let mut entries = vec![(0, 0.0); starts[n + 1] as usize];
+        for (&(u, v), &x) in pairs {
+            for (from, to) in [(u, v), (v, u)] {
+                entries[starts[from as usize + 1] as usize] = (to, x);
+                starts[from as usize + 1] += 1;
+            }
+        }
+        Self { starts, entries }
+    }
+
+    #[inline]
+    pub fn row(&self, v: Vertex) -> &[(Vertex, f32)] {
+        &self.entries[self.starts[v as usize] as usize..self.starts[v as usize + 1] as usize]
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+}
+
+/// The values among some vertices, in full.
+#[derive(Default)]
+pub struct Matrix {
+    pub stride: usize,
+    values: Vec<f32>,
+}
+
+impl Matrix {
+    /// Makes room for `n` rows, each of which must then be filled before it is read.
+    pub fn resize(&mut self, n: usize) {
+        self.stride = n.next_multiple_of(LANES);
+        self.values.resize(self.values.len().max(n * self.stride), 0.0);
+    }
+
+    pub fn of_all(n: usize, support: &Support) -> Self {
+        let mut matrix = Self::default();
+        matrix.resize(n);
+        for v in 0..n {
+            matrix.fill_row(v, support.row(v as Vertex).iter().map(|&(u, x)| (u as usize, x)));
+        }
+        matrix
+    }
+
+    /// Entries in column `i` itself are ignored.
+    #[inline]
+    pub fn fill_row(&mut self, i: usize, entries: impl Iterator<Item = (usize, f32)>) {
+        let row = &mut self.values[i * self.stride..][..self.stride];
+        row.fill(0.0);
+        entries.for_each(|(j, x)| row[j] = x);
+        row[i] = DIAGONAL;
+    }
+
+    #[inline]
+    pub fn row(&self, i: usize) -> &[f32] {
+        &self.values[i * self.stride..][..self.stride]
+    }
+}
+
+/// Adds `factor * row` to `field`, and returns the place of the greatest `score` if any is positive.
+/// `salt` decides among scores that agree to three digits.
+#[inline(always)]
+pub fn add_and_pick(
+    field: &mut [f32],
+    row: &[f32],
+    factor: f32,
+    salt: u32,
+    score: impl Fn(f32) -> f32,
+) -> Option<usize> {
+    // Positive floats order like their bits, so one integer maximum carries the place along.
+    const PLACE: i32 = MAX_COLUMNS as i32 - 1;
+    let salt = salt as i32 & PLACE;
+    let mut best = [0; LANES];
+    let mut places: [i32; LANES] = std::array::from_fn(|i| i as i32);
+    for (field, row) in field.as_chunks_mut::<LANES>().0.iter_mut().zip(row.as_chunks::<LANES>().0) {
+        let sums: [f32; LANES] = std::array::from_fn(|i| field[i] + factor * row[i]);
+        *field = sums;
+        for i in 0..LANES {
+            best[i] = best[i].max(score(sums[i]).to_bits() as i32 & !PLACE | (places[i] ^ salt));
+            places[i] += LANES as i32;
+        }
+    }
+    let best = best.into_iter().fold(0, i32::max);
+    (best > PLACE).then_some((best & PLACE ^ salt) as usize)
+}

@@ -1,0 +1,88 @@
+//! One variable for each listed pair, and for each unlisted one that an inequality touches.
+
+use hashbrown::HashMap;
+
+use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
+
+/// The first slots belong to no pair. They pad rows, in turn, so that consecutive rows share no memory.
+pub const PADDING: usize = 32;
+/// Up to this many vertices, a matrix finds the variable of a pair.
+const MAX_MATRIX_VERTICES: usize = 1400;
+const ABSENT: u32 = 0;
+/// Stands for a forbidden pair, which is 0 and needs no term.
+const ZERO: u32 = 1;
+
+pub struct Variables {
+    pub ends: Vec<(Vertex, Vertex)>,
+    pub weights: Vec<Weight>,
+    index: Index,
+}
+
+enum Index {
+    Matrix(Vec<u32>),
+    /// The variables of a vertex's later neighbours are consecutive; `bases` is where its whole row would begin.
+    Rows {
+        bases: Vec<u32>,
+        unlisted: HashMap<(Vertex, Vertex), u32>,
+    },
+}
+
+impl Variables {
+    pub fn new(instance: &Instance) -> Self {
+        let (n, capacity) = (instance.vertex_count(), PADDING + instance.pair_count());
+        let (mut ends, mut weights) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        ends.resize(PADDING, (0, 0));
+        weights.resize(PADDING, 0);
+        instance.pairs().for_each(|(u, v, w)| {
+            ends.push((u, v));
+            weights.push(w);
+        });
+        let index = if n <= MAX_MATRIX_VERTICES {
+            let mut matrix = vec![ABSENT; n * n];
+            for (j, (&(u, v), &w)) in (0..).zip(ends.iter().zip(&weights)).skip(PADDING) {
+                matrix[u as usize * n + v as usize] = if w == FORBIDDEN { ZERO } else { j };
+            }
+            Index::Matrix(matrix)
+        } else {
+            let mut next = PADDING as u32;
+            let bases = instance.vertices().map(|u| {
+                let base = next.wrapping_sub(instance.listed(u).partition_point(|&v| v < u) as u32);
+                next = base.wrapping_add(instance.listed(u).len() as u32);
+                base
+            });
+            Index::Rows { bases: bases.collect(), unlisted: HashMap::new() }
+        };
+        Self { ends, weights, index }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The variable of two distinct vertices, made if need be; none if the pair is forbidden.
+    #[inline]
+    pub fn of(&mut self, instance: &Instance, u: Vertex, v: Vertex) -> Option<u32> {
+        let (u, v) = (u.min(v), u.max(v));
+        let slot = match &mut self.index {
+            Index::Matrix(matrix) => &mut matrix[u as usize * instance.vertex_count() + v as usize],
+            Index::Rows { bases, unlisted } => match instance.listed(u).binary_search(&v) {
+                Ok(place) => {
+                    return (instance.row(u).1[place] != FORBIDDEN)
+                        .then(|| bases[u as usize].wrapping_add(place as u32));
+                }
+                Err(_) if instance.weight_if_unlisted(u, v) == FORBIDDEN => return None,
+                Err(_) => unlisted.entry((u, v)).or_insert(ABSENT),
+            },
+        };
+        if *slot == ABSENT {
+            let weight = instance.weight_if_unlisted(u, v);
+            if weight == FORBIDDEN {
+                return None;
+            }
+            *slot = self.ends.len() as u32;
+            self.ends.push((u, v));
+            self.weights.push(weight);
+        }
+        (*slot != ZERO).then_some(*slot)
+    }
+}

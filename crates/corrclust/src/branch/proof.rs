@@ -1,0 +1,84 @@
+//! Writing the steps of a certificate; `docs/certificates.md` gives the format.
+
+use crate::bound::{Relaxation, Shape};
+use crate::model::{Problem, Vertex, Weight};
+
+const MAGIC: &[u8] = b"corrclust certificate\n";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    End = 0,
+    Bound = 1,
+    Fix = 2,
+    Branch = 3,
+    Split = 4,
+}
+
+#[derive(Clone, Default)]
+pub struct Proof(pub Vec<u8>);
+
+impl Proof {
+    /// The start of a certificate that claims `bound` for a problem.
+    pub fn header(problem: &Problem, bound: Weight) -> Self {
+        let (instance, mut proof) = (problem.instance(), Self(MAGIC.to_vec()));
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let pairs = instance.pairs().flat_map(|(u, v, w)| [u.into(), v.into(), w as u64]);
+        let fingerprint =
+            [instance.vertex_count() as u64, instance.unlisted() as u64].into_iter().chain(pairs).fold(0, mix);
+        [VERSION, fingerprint, bound as u64].into_iter().for_each(|number| proof.number(number));
+        proof
+    }
+
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.0.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.0.push(number as u8);
+    }
+
+    pub fn step(&mut self, step: Step) {
+        self.0.push(step as u8);
+    }
+
+    pub fn append(&mut self, other: &Proof) {
+        self.0.extend_from_slice(&other.0);
+    }
+
+    pub fn bound(&mut self, relaxation: &Relaxation) {
+        self.step(Step::Bound);
+        self.number(relaxation.dual().shift.into());
+        for (shape, vertices, multiplier) in relaxation.support() {
+            self.number(multiplier as u64);
+            self.number(match shape {
+                Shape::Cycle => 0,
+                Shape::ChordedCycle => 1,
+                Shape::Wheel => 2,
+                Shape::Partition { centres } => 3 + u64::from(centres),
+            });
+            self.number(vertices.len() as u64);
+            vertices.iter().for_each(|&v| self.number(v.into()));
+        }
+        self.number(0);
+    }
+
+    pub fn fix(&mut self, cutoff: Weight, together: &[(Vertex, Vertex)], apart: &[(Vertex, Vertex)]) {
+        self.step(Step::Fix);
+        self.number(cutoff as u64);
+        for pairs in [together, apart] {
+            self.number(pairs.len() as u64);
+            pairs.iter().for_each(|&pair| self.pair(pair));
+        }
+    }
+
+    pub fn branch(&mut self, pair: (Vertex, Vertex)) {
+        self.step(Step::Branch);
+        self.pair(pair);
+    }
+
+    fn pair(&mut self, (u, v): (Vertex, Vertex)) {
+        self.number(u.into());
+        self.number(v.into());
+    }
+}

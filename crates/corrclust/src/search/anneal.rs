@@ -1,0 +1,121 @@
+//! Moves of single vertices: plain descent, and simulated annealing.
+//!
+//! A vertex draws the loss it will bear before it looks for its best move, so most visits end at one comparison.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+
+use super::clustering::Clustering;
+use super::gains::{Gains, Margins, Table};
+use crate::work::{Meter, knob};
+
+/// Work is reported after this many vertices.
+const STRIDE: u32 = 4096;
+const MAX_DESCENT_SWEEPS: usize = 30;
+const MIN_ANNEALING_SWEEPS: u32 = 8;
+
+/// Quantiles of the exponential distribution.
+static EXPONENTIAL: LazyLock<[f32; 1024]> =
+    LazyLock::new(|| std::array::from_fn(|i| -((i as f32 + 0.5) / 1024.0).ln()));
+
+/// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made.
+fn sweep(
+    clustering: &mut Clustering,
+    gains: &mut impl Gains,
+    tolerance: impl Fn(u64) -> f32,
+    rng: &mut Rng,
+    meter: &Meter,
+) -> usize {
+    let (n, mut moves) = (clustering.instance.vertex_count() as u32, 0);
+    for first in (0..n).step_by(STRIDE as usize).take_while(|_| !meter.interrupted()) {
+        let vertices = first..n.min(first + STRIDE);
+        let (mut ticks, mut random) = (2 * vertices.len(), rng.u64(..));
+        for v in vertices {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let tolerance = tolerance(random);
+            if gains.least_loss(clustering, v, &mut ticks) >= tolerance {
+                continue;
+            }
+            let best = gains.best_move(clustering, v, (random >> 22) as u32, &mut ticks);
+            if (-best.gain as f32) < tolerance && best.gain > -crate::model::MAX_TOTAL_WEIGHT {
+                let from = clustering.label(v);
+                clustering.apply(v, best.target);
+                gains.moved(clustering, v, from, best.gain, &mut ticks);
+                moves += 1;
+            }
+        }
+        meter.spend(ticks);
+    }
+    moves
+}
+
+/// Makes improving moves until none is left.
+pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
+    let mut margins = Margins::new(clustering.instance);
+    for _ in 0..MAX_DESCENT_SWEEPS {
+        if sweep(clustering, &mut margins, |_| 0.0, rng, meter) == 0 {
+            break;
+        }
+    }
+}
+
+/// Anneals for about `ticks`, from the temperature at which the share `unrest` of the settled vertices would move.
+pub fn anneal(clustering: &mut Clustering, unrest: f32, ticks: u64, rng: &mut Rng, meter: &Meter) {
+    let losses = sample_losses(clustering, rng, meter);
+    if losses.is_empty() {
+        return;
+    }
+    let hot = temperature_for(&losses, unrest);
+    let cold = temperature_for(&losses, unrest * knob("cold", 0.02) as f32);
+    let entries = clustering.instance.pair_count() as u64;
+    match (ticks > 50 * entries).then(|| Table::new(clustering)).flatten() {
+        Some(table) => cool(clustering, table, (hot, cold), ticks, rng, meter),
+        None => cool(clustering, Margins::new(clustering.instance), (hot, cold), ticks, rng, meter),
+    }
+}
+
+fn cool(
+    clustering: &mut Clustering,
+    mut gains: impl Gains,
+    (hot, cold): (f32, f32),
+    ticks: u64,
+    rng: &mut Rng,
+    meter: &Meter,
+) {
+    let (began, quantiles) = (meter.spent(), &*EXPONENTIAL);
+    let forget = knob("forget", 32.0) as u32;
+    for sweeps in 0.. {
+        let done = ((meter.spent() - began) as f32 / ticks as f32).min(sweeps as f32 / MIN_ANNEALING_SWEEPS as f32);
+        if done >= 1.0 || meter.interrupted() {
+            break;
+        }
+        if sweeps % forget == 0 && clustering.instance.unlisted() != 0 {
+            gains.forget();
+        }
+        let temperature = hot * (cold / hot).powf(done);
+        sweep(clustering, &mut gains, |random| temperature * quantiles[(random >> 54) as usize], rng, meter);
+    }
+}
+
+/// What the best moves of some vertices lose, leaving out those that lose nothing or cannot move.
+fn sample_losses(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) -> Vec<f32> {
+    let instance = clustering.instance;
+    let step = instance.vertex_count().div_ceil(256).max(1);
+    let sample = instance.vertices().skip(rng.usize(..step)).step_by(step);
+    meter.spend(6 * instance.pair_count() / step + 100 * sample.len());
+    let losses = sample.map(|v| -clustering.best_move(v, 0, |_| true).gain);
+    losses.filter(|loss| (1..crate::model::MAX_TOTAL_WEIGHT).contains(loss)).map(|loss| loss as f32).collect()
+}
+
+/// The temperature at which this share of the losses is accepted, by bisection on its logarithm.
+fn temperature_for(losses: &[f32], share: f32) -> f32 {
+    let (mut low, mut high) = (-6.0_f32, 62.0_f32);
+    for _ in 0..11 {
+        let middle = (low + high) / 2.0;
+        let inverse = (-middle).exp2();
+        let accepted: f32 = losses.iter().map(|loss| loss * inverse).filter(|&r| r < 16.0).map(|r| (-r).exp()).sum();
+        *(if accepted < share * losses.len() as f32 { &mut low } else { &mut high }) = middle;
+    }
+    high.exp2()
+}

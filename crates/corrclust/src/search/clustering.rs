@@ -1,0 +1,122 @@
+//! A clustering that changes one vertex at a time, and what each move would gain.
+
+use crate::model::{Instance, SourceSet, Vertex, Weight};
+
+/// The target of a move to a new cluster.
+pub const NEW_CLUSTER: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub target: u32,
+    /// How much the cost falls.
+    pub gain: Weight,
+}
+
+/// Labels below the vertex count that never join a forbidden pair.
+pub struct Clustering<'a> {
+    pub instance: &'a Instance,
+    pub labels: Vec<u32>,
+    sizes: Vec<u32>,
+    sources: Vec<SourceSet>,
+    unused: Vec<u32>,
+    /// Scratch for `best_move`: weight towards each cluster, all zero between calls.
+    pulls: Vec<Weight>,
+    seen: Vec<u32>,
+}
+
+impl<'a> Clustering<'a> {
+    pub fn new(instance: &'a Instance, labels: Vec<u32>) -> Self {
+        let n = instance.vertex_count();
+        let (mut sizes, mut sources) = (vec![0; n], vec![0; if instance.has_sources() { n } else { 0 }]);
+        for (v, &label) in instance.vertices().zip(&labels) {
+            sizes[label as usize] += instance.size(v);
+            if instance.has_sources() {
+                sources[label as usize] |= instance.sources(v);
+            }
+        }
+        let unused = instance.vertices().rev().filter(|&label| sizes[label as usize] == 0).collect();
+        Self { instance, labels, sizes, sources, unused, pulls: vec![0; n], seen: Vec::new() }
+    }
+
+    pub fn singletons(instance: &'a Instance) -> Self {
+        Self::new(instance, instance.vertices().collect())
+    }
+
+    #[inline]
+    pub fn label(&self, v: Vertex) -> u32 {
+        self.labels[v as usize]
+    }
+
+    #[inline]
+    pub fn is_alone(&self, v: Vertex) -> bool {
+        self.sizes[self.label(v) as usize] == self.instance.size(v)
+    }
+
+    #[inline]
+    pub fn is_used(&self, label: u32) -> bool {
+        self.sizes[label as usize] > 0
+    }
+
+    pub fn cluster_count(&self) -> usize {
+        self.labels.len() - self.unused.len()
+    }
+
+    /// The best move of `v` to a new cluster or an `allowed` neighbouring one, even if it loses.
+    /// `salt` decides ties. The gain is very negative if there is no move.
+    #[inline]
+    pub fn best_move(&mut self, v: Vertex, salt: u32, allowed: impl Fn(u32) -> bool) -> Move {
+        let (targets, excesses) = self.instance.row(v);
+        if self.seen.len() <= targets.len() {
+            self.seen.resize(targets.len() + 1, 0);
+        }
+        let (own, labels, pulls, seen) = (self.label(v), &self.labels[..], &mut self.pulls[..], &mut self.seen[..]);
+        let mut count = 0;
+        for (&u, &excess) in targets.iter().zip(excesses) {
+            let label = labels[u as usize];
+            let pull = &mut pulls[label as usize];
+            seen[count] = label;
+            count += usize::from(*pull == 0);
+            *pull = pull.saturating_add(excess);
+        }
+        let size = self.instance.size(v);
+        let per_member = self.instance.unlisted() * Weight::from(size);
+        let others = self.sizes[own as usize] - size;
+        let stay = std::mem::take(&mut pulls[own as usize]) + per_member * Weight::from(others);
+
+        // A key holds the weight above a hash of the label, so that one comparison also breaks ties.
+        let key = |weight: Weight, label: u32| i128::from(weight) << 64 | i128::from(tie_break(label, salt));
+        let nowhere = key(Weight::MIN / 2, NEW_CLUSTER);
+        let mut best = if others == 0 { nowhere } else { key(0, NEW_CLUSTER) };
+        let sources = self.instance.sources(v);
+        for &label in &seen[..count] {
+            let pull = std::mem::take(&mut pulls[label as usize]);
+            let open = (pull > 0) & allowed(label) & (sources == 0 || self.sources[label as usize] & sources == 0);
+            let weight = pull.wrapping_add(per_member * Weight::from(self.sizes[label as usize]));
+            best = best.max(if open { key(weight, label) } else { nowhere });
+        }
+        Move { target: best as u32, gain: (best >> 64) as Weight - stay }
+    }
+
+    /// Moves `v`, and returns its new label.
+    #[inline]
+    pub fn apply(&mut self, v: Vertex, target: u32) -> u32 {
+        let (from, size) = (self.label(v), self.instance.size(v));
+        self.sizes[from as usize] -= size;
+        if self.sizes[from as usize] == 0 {
+            self.unused.push(from);
+        }
+        let to = if target == NEW_CLUSTER { self.unused.pop().expect("fewer clusters than vertices") } else { target };
+        self.sizes[to as usize] += size;
+        if self.instance.has_sources() {
+            self.sources[from as usize] ^= self.instance.sources(v);
+            self.sources[to as usize] ^= self.instance.sources(v);
+        }
+        self.labels[v as usize] = to;
+        to
+    }
+}
+
+#[inline]
+fn tie_break(label: u32, salt: u32) -> u64 {
+    u64::from((label ^ salt).wrapping_mul(0x9E37_79B1)) << 32 | u64::from(label)
+}

@@ -1,0 +1,68 @@
+//! Sharing effort among the components that are not proved yet, in rounds that double in length.
+
+use std::time::Instant;
+
+use super::job::Job;
+use super::{Effort, Settings};
+use crate::branch::Terms;
+use crate::work::{Deadline, Meter, knob};
+
+/// Ticks for each unit of a job's size: in the first round, in all with [`Effort::Fast`], and by default.
+const FIRST_TICKS: u64 = 300;
+const STANDARD_TICKS: u64 = 3000;
+/// The default effort that even the smallest problem gets.
+const STANDARD_BASE_TICKS: u64 = 400_000_000;
+/// Rounds stop growing here, unless the problem is so large that they must.
+const LONGEST_ROUND_TICKS: u64 = 1_000_000_000;
+/// Attempts of the search that run side by side when the result must not depend on the threads.
+const REPEATABLE_LANES: usize = 2;
+
+/// Runs rounds until all jobs are proved, the effort is spent, or `go_on` says no.
+pub fn run(
+    jobs: &mut [Job],
+    settings: &Settings,
+    terms: &Terms,
+    deadline: &Deadline,
+    mut go_on: impl FnMut(&[Job]) -> bool,
+) {
+    let size: u64 = jobs.iter().map(Job::size).sum();
+    let mut left = match settings.effort {
+        Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
+        Effort::Fast => 0,
+        _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
+        _ => u64::MAX,
+    };
+    let (began, mut spent, mut length) =
+        (Instant::now(), 0, knob("first", FIRST_TICKS as f64) as u64 * size + 1_000_000);
+    while go_on(jobs) && left > 0 && !deadline.has_passed() {
+        let open: Vec<&mut Job> = jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
+        let size: u64 = open.iter().map(|job| job.size()).sum();
+        if open.is_empty() {
+            break;
+        }
+        // The last round is stretched or cut to end with the run, so that its annealing is not broken off.
+        let by_clock = deadline
+            .seconds_left()
+            .filter(|_| spent > 0)
+            .map(|s| 0.97 * s * spent as f64 / began.elapsed().as_secs_f64());
+        let rest = by_clock.map_or(left, |ticks| left.min(ticks as u64 + 100_000));
+        let ticks = if rest < length * 3 / 2 { rest } else { length };
+
+        let turns = terms.workers.map(open, ticks, |job| {
+            let share = job.size() as f64 / size as f64;
+            let meter = Meter::new((ticks as f64 * share) as u64 + 1, deadline);
+            let threads =
+                if settings.is_repeatable() { REPEATABLE_LANES } else { terms.workers.count_for(meter.left()) };
+            if !meter.interrupted() {
+                job.advance(settings, (threads as f64 * share).round().max(1.0) as usize, terms, &meter);
+            }
+            meter.spent()
+        });
+        let used: u64 = turns.into_iter().sum();
+        (spent, left) = (spent + used, if ticks == left { 0 } else { left.saturating_sub(used) });
+        length = (2 * length).min(LONGEST_ROUND_TICKS.max(STANDARD_TICKS * size));
+    }
+    if knob("blog", 0.0) > 0.0 {
+        eprint!("Mticks {} ", spent / 1000000);
+    }
+}
