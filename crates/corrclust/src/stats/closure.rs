@@ -1,7 +1,7 @@
 //! Fuzzy closure: how many common fuzzy neighbours two vertices need before their own pair is sure to be fuzzy.
 
 use crate::Problem;
-use crate::adjacency::{Rows, Tally, common, similar_order};
+use crate::adjacency::{Matrix, Rows, Tally, common, similar_order};
 
 /// The least `c` such that any two vertices with `c` or more common fuzzy neighbours form a fuzzy pair.
 /// It is 0 only if every pair is fuzzy.
@@ -18,7 +18,16 @@ pub fn fuzzy_closure(problem: &Problem) -> usize {
 fn most_shared(fuzzy: &Rows) -> Option<usize> {
     let count = fuzzy.vertices().len();
     fuzzy.vertices().find(|&v| fuzzy.degree(v) + 1 < count)?;
-    let (mut most, mut tally) = (0, Tally::new(fuzzy, 0));
+    let mut most = 0;
+    if let Some(matrix) = Matrix::if_dense(fuzzy) {
+        for (u, v) in fuzzy.vertices().flat_map(|v| (0..v).map(move |u| (u, v))) {
+            if fuzzy.degree(u).min(fuzzy.degree(v)) > most && !matrix.has(v, u) {
+                most = most.max(matrix.shared(u, v));
+            }
+        }
+        return Some(most);
+    }
+    let mut tally = Tally::new(fuzzy, 0);
     for u in similar_order(fuzzy, fuzzy.vertices().filter(|&v| fuzzy.degree(v) > 0)) {
         if fuzzy.degree(u) > most {
             tally.move_to(fuzzy, u, fuzzy.row(u));
@@ -31,11 +40,14 @@ fn most_shared(fuzzy: &Rows) -> Option<usize> {
 
 /// The same for the complement of `known`, where the ends of an edge share the vertices that neither is adjacent to.
 fn most_shared_in_complement(known: &Rows) -> Option<usize> {
-    let (count, mut most) = (known.vertices().len(), None);
+    let (count, matrix, mut most) = (known.vertices().len(), Matrix::if_dense(known), None);
     for u in known.vertices() {
         for &v in known.row(u).iter().filter(|&&v| u < v) {
             if Some(count - 1 - known.degree(u).max(known.degree(v))) > most {
-                let both = common(known.row(u), known.row(v)).count();
+                let both = match &matrix {
+                    Some(matrix) => matrix.shared(u, v),
+                    None => common(known.row(u), known.row(v)).count(),
+                };
                 most = most.max(Some(count + both - known.degree(u) - known.degree(v)));
             }
         }

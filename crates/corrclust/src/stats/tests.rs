@@ -1,8 +1,28 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::model::Vertex;
+use crate::model::{Instance, Vertex};
 use crate::testing::random_instance;
+
+fn closure_by_definition(instance: &Instance) -> usize {
+    let fuzzy = |u: Vertex, v: Vertex| u != v && instance.weight(u, v) == 0;
+    let pairs = instance.vertices().flat_map(|u| (0..u).map(move |v| (u, v)));
+    let shared = |(u, v)| instance.vertices().filter(|&w| fuzzy(u, w) && fuzzy(v, w)).count();
+    pairs.filter(|&(u, v)| !fuzzy(u, v)).map(|pair| shared(pair) + 1).max().unwrap_or(0)
+}
+
+#[test]
+fn closure_is_right_on_either_side_of_the_density_that_earns_a_matrix() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..200 {
+        let (count, density) = (rng.u32(30..90), 0.25 * rng.f64());
+        let (weight, unlisted) = [(0, -1), (1, 0)][round % 2];
+        let all = (0..count).flat_map(|u| (u + 1..count).map(move |v| (u, v, weight)));
+        let pairs: Vec<_> = all.filter(|_| rng.f64() < density).collect();
+        let problem = Problem::from(Instance::from_sorted_pairs(count as usize, pairs.into_iter(), unlisted));
+        assert_eq!(fuzzy_closure(&problem), closure_by_definition(problem.instance()));
+    }
+}
 
 #[test]
 fn counts_and_measures_meet_their_definitions() {
@@ -15,9 +35,7 @@ fn counts_and_measures_meet_their_definitions() {
         let with_sign = |sign| pairs().filter(|&(u, v)| instance.weight(u, v).signum() == sign).count() as u64;
         assert_eq!([stats.negative_pairs, stats.fuzzy_pairs, stats.real_pairs], [-1, 0, 1].map(with_sign));
 
-        let shared = |(u, v)| instance.vertices().filter(|&w| fuzzy(u, w) && fuzzy(v, w)).count();
-        let closure = pairs().filter(|&(u, v)| !fuzzy(u, v)).map(|pair| shared(pair) + 1).max();
-        assert_eq!(stats.closure, closure.unwrap_or(0), "{instance:?}");
+        assert_eq!(stats.closure, closure_by_definition(instance), "{instance:?}");
 
         let least_degree = |set: u32| {
             let members = || instance.vertices().filter(move |v| set >> v & 1 == 1);
@@ -37,6 +55,6 @@ fn counts_and_measures_meet_their_definitions() {
 #[test]
 fn a_sparse_graph_with_fuzzy_unlisted_pairs_needs_no_complement() {
     let path = (0..199_999).map(|v| (v, v + 1, 1));
-    let stats = Stats::of(&crate::Instance::from_sorted_pairs(200_000, path, 0).into());
+    let stats = Stats::of(&Instance::from_sorted_pairs(200_000, path, 0).into());
     assert_eq!((stats.degeneracy, stats.closure, stats.components), (199_997, 199_998, 1));
 }
