@@ -6,6 +6,7 @@
 use super::flatten::{contract_without_growing, written_pairs};
 use super::{Firings, Kernelization, Trace, Verdict, shrink};
 use crate::model::{Groups, Instance, Vertex, Weight, renumber};
+use crate::reduce::contract_persistent;
 use crate::{Effort, Error, Pair, Problem, Repeats, Settings, solve};
 
 pub(super) fn run(problem: &Problem) -> Result<Kernelization, Error> {
@@ -83,11 +84,12 @@ impl Assembly<'_> {
         let sides = Groups::new(&sides, 2);
         let rest = part.induced(sides.members(0), &sides.places());
         let members: Vec<_> = sides.members(0).iter().map(|&v| members[v as usize]).collect();
-        let joined: Vec<_> = sides.members(0).iter().map(|&v| groups[v as usize]).collect();
+        let mut joined: Vec<_> = sides.members(0).iter().map(|&v| groups[v as usize]).collect();
 
-        let reduced = rest.contract(&joined, open);
+        let reduced = contract_persistent(&rest.contract(&joined, open));
+        joined.iter_mut().for_each(|group| *group = reduced.map[*group as usize]);
         // Contraction can split the component. Those pieces that are down to one vertex are finished.
-        let pieces = reduced.components();
+        let pieces = reduced.instance.components();
         let piece_of = pieces.places();
         let by_piece: Vec<_> = joined.iter().map(|&group| piece_of[group as usize].0).collect();
         let by_piece = Groups::new(&by_piece, pieces.count());

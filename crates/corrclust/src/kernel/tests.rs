@@ -6,7 +6,7 @@ use super::bounded_search::{optimum_within, solutions_within};
 use super::*;
 use crate::model::{Instance, Vertex, Weight};
 use crate::testing::{for_each_partition, optimum, random_instance};
-use crate::{Pair, Repeats};
+use crate::{Control, Pair, Repeats, Settings};
 
 /// A few clusters, each a real clique with a fuzzy clique of twins, then stray fuzzy pairs, vertices that are fuzzy
 /// to nearly all of a cluster, and a few mistakes. Every rule finds work in these.
@@ -191,4 +191,51 @@ fn shrinking_inside_the_solver_keeps_the_optimum() {
         shrunk_count += 1;
     }
     assert!(shrunk_count > 200, "{shrunk_count}");
+}
+
+/// A small problem with whole weights, or with the same weights in quarters, and its optimum.
+fn small_problem(rng: &mut Rng) -> (Problem, f64) {
+    let instance = std::iter::repeat_with(|| if rng.bool() { random_instance(rng, 9) } else { nearly_clean(rng, 7) })
+        .find(|instance| instance.vertex_count() <= 11 && instance.pair_count() > 0)
+        .unwrap();
+    let scale = [1.0, 0.25][rng.usize(..2)];
+    let pairs = instance.pairs().map(|(u, v, w)| Pair::new(u, v, w as f64 * scale)).collect();
+    let problem = Problem::new(instance.vertex_count(), pairs, instance.unlisted() as f64 * scale, Repeats::Mean);
+    (problem.unwrap(), optimum(&instance) as f64 * scale)
+}
+
+#[test]
+fn without_a_budget_the_optimum_is_kept_and_every_clustering_lifts() {
+    let mut rng = Rng::with_seed(11);
+    let (mut before, mut after) = (0, 0);
+    for _ in 0..1000 {
+        let (problem, best) = small_problem(&mut rng);
+        let trace = kernelize(&problem, None, None).unwrap().trace.unwrap();
+        let small = trace.kernel();
+        assert_eq!(small.to_real(optimum(small.instance())) + trace.spent(), best, "{problem:?}");
+        assert!(small.instance().pair_count() <= problem.instance().pair_count());
+        for _ in 0..10 {
+            let labels: Vec<_> = small.instance().vertices().map(|v| rng.u32(..=v.min(2))).collect();
+            let lifted = trace.lift(&labels).unwrap();
+            assert_eq!(problem.cost(&lifted.labels), lifted.cost);
+            assert!(lifted.cost <= small.cost(&labels) + trace.spent());
+        }
+        (before, after) = (before + problem.vertex_count(), after + small.vertex_count());
+    }
+    assert!(after > 0 && 2 * after < before, "{after} of {before}");
+}
+
+#[test]
+fn decisions_agree_with_brute_force() {
+    let mut rng = Rng::with_seed(12);
+    for _ in 0..1000 {
+        let (problem, best) = small_problem(&mut rng);
+        let budget = best + [-2.0, -1.0, -0.125, 0.0, 0.5, 3.0][rng.usize(..6)];
+        let settings = Settings { budget: Some(budget), threads: 1, ..Settings::default() };
+        let Decision { answer, solution } = decide(&problem, &settings, Control::default()).unwrap();
+        assert_eq!(answer.name(), if best <= budget { "yes" } else { "no" }, "{budget} {problem:?}");
+        assert_eq!(problem.cost(&solution.labels), solution.cost);
+        assert!(solution.lower_bound <= best);
+        assert!(if best <= budget { solution.cost <= budget } else { solution.lower_bound > budget });
+    }
 }
