@@ -1,0 +1,67 @@
+//! Where the clusters go.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use corrclust_io::{Dataset, Error, Named, Output, Result, TableFormat, write_clusters, write_edits};
+
+use super::choice;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OutputFormat {
+    Table(TableFormat),
+    Edits,
+}
+
+impl Named for OutputFormat {
+    const ALL: &[(&'static str, Self)] = &[
+        ("csv", Self::Table(TableFormat::Csv)),
+        ("tsv", Self::Table(TableFormat::Tsv)),
+        ("parquet", Self::Table(TableFormat::Parquet)),
+        ("spreadsheet", Self::Table(TableFormat::Spreadsheet)),
+        ("edits", Self::Edits),
+    ];
+}
+
+#[derive(clap::Args)]
+pub struct ClustersOutput {
+    /// Write the clusters here, as CSV, TSV or Parquet by the extension [default: standard output]
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    output: Option<PathBuf>,
+    /// `spreadsheet` is CSV in which no id can run as a formula; `edits` lists the overruled pairs, as PACE does
+    #[arg(long, value_name = "NAME", value_parser = choice::<OutputFormat>(), help_heading = "Output")]
+    output_format: Option<OutputFormat>,
+}
+
+impl ClustersOutput {
+    pub fn path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    pub fn is_edits(&self) -> bool {
+        self.output_format == Some(OutputFormat::Edits)
+    }
+
+    fn format(&self) -> OutputFormat {
+        self.output_format.unwrap_or_else(|| OutputFormat::Table(TableFormat::of_path(self.path())))
+    }
+
+    /// Refuses, before any work is done, what could not be opened afterwards.
+    pub fn check(&self) -> Result<()> {
+        if self.path().extension().is_some_and(|extension| extension == "xlsx" || extension == "xls") {
+            return Err(Error::new("workbooks are not written; name a .csv file, with --output-format spreadsheet"));
+        }
+        let is_binary = self.format() == OutputFormat::Table(TableFormat::Parquet);
+        if is_binary && self.path() == Path::new("-") && std::io::stdout().is_terminal() {
+            return Err(Error::new("Parquet is not written to a terminal; name a file with -o"));
+        }
+        Ok(())
+    }
+
+    pub fn stage(&self, dataset: &Dataset, labels: &[u32]) -> Result<Output> {
+        Output::stage(self.path(), |out| match self.format() {
+            OutputFormat::Table(format) => write_clusters(out, format, &dataset.ids, labels),
+            OutputFormat::Edits => write_edits(out, &dataset.problem, &dataset.ids, labels),
+        })
+    }
+}

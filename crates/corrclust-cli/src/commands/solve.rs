@@ -1,0 +1,104 @@
+//! `corrclust solve`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use corrclust::{Control, Settings};
+use corrclust_io::{Dataset, Output, Result, Table, check_outputs, read_clusters};
+
+use crate::Outcome;
+use crate::args::{ClustersOutput, InputArgs, SolverArgs};
+use crate::progress::ProgressLine;
+use crate::signals::StopSignals;
+use crate::summary::{self, Summary};
+
+const EXAMPLES: &str = "\
+Examples:
+  corrclust solve predictions.parquet -o clusters.parquet         Splink's predictions, as they are
+  corrclust solve predictions.parquet --one-per-source            no two records of one source together
+  corrclust solve similarities.tsv --threshold 20                 scores below 20 count against a pair
+  corrclust solve pairs.csv --id-columns a,b --weight-column llr  columns with unusual names
+  corrclust solve pairs.csv --cannot-link rejected.csv            keep what a review decided
+  corrclust solve pairs.csv --start old.csv --time-limit 60       improve an earlier result for a minute
+  corrclust solve graph.gr --exact --certificate proof.bin        prove the optimum, and keep the proof
+  corrclust solve - --output-format edits < graph.gr              PACE's protocol
+
+Ctrl-C or SIGTERM ends the search and writes the best clustering so far.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    solver: SolverArgs,
+    /// Begin from these clusters and return nothing worse; new vertices start alone
+    #[arg(long, value_name = "CLUSTERS", help_heading = "Effort")]
+    start: Option<PathBuf>,
+    #[command(flatten)]
+    output: ClustersOutput,
+    /// Write cost, bound, status and how the input was read, as JSON
+    #[arg(long, value_name = "JSON", help_heading = "Output")]
+    summary: Option<PathBuf>,
+    /// Write a proof of the lower bound, for `verify` to check
+    #[arg(long, value_name = "FILE", conflicts_with = "no_bound", help_heading = "Output")]
+    certificate: Option<PathBuf>,
+    /// Print no summary and no progress
+    #[arg(short, long, help_heading = "Output")]
+    quiet: bool,
+}
+
+pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
+    // The clusters may replace those of --start, which are never better; nothing else may replace an input.
+    let other_outputs = [&args.summary, &args.certificate].into_iter().flatten().map(PathBuf::as_path);
+    check_outputs(&args.input.paths(), other_outputs.clone().chain([args.output.path()]))?;
+    check_outputs(
+        args.start.as_deref().as_slice(),
+        other_outputs.chain(args.output.is_edits().then(|| args.output.path())),
+    )?;
+    args.output.check()?;
+
+    let dataset = args.input.read(args.solver.threads)?;
+    let mut summary = Summary::of_input(&dataset, began);
+    let start = args.start.as_ref().map(|path| read_start(path.clone(), &dataset, &mut summary)).transpose()?;
+    let settings = Settings { start, certificate: args.certificate.is_some(), ..args.solver.settings(began, &dataset) };
+
+    let signals = StopSignals::catch()?;
+    let solution = {
+        let line = ProgressLine::new(args.quiet);
+        let control = Control { stop: Some(signals.flag()), progress: Some(&|progress| line.show(progress)) };
+        corrclust::solve_with(&dataset.problem, &settings, control)?
+    };
+    summary.add_solution(&solution, signals.were_sent());
+
+    // No file is replaced until all have been written.
+    let mut outputs = vec![args.output.stage(&dataset, &solution.labels)?];
+    if let Some(path) = &args.certificate {
+        let proof =
+            solution.certificate.as_ref().ok_or_else(|| corrclust_io::Error::new("the solver gave no certificate"))?;
+        outputs.push(Output::stage(path, |out| Ok(out.write_all(proof)?))?);
+    }
+    if let Some(path) = &args.summary {
+        outputs.push(summary::stage_json(path, &summary.json)?);
+    }
+    outputs.into_iter().try_for_each(Output::commit)?;
+    if !args.quiet {
+        summary.print();
+    }
+    Ok(Outcome::Answered)
+}
+
+fn read_start(path: PathBuf, dataset: &Dataset, summary: &mut Summary) -> Result<Vec<u32>> {
+    let clusters = read_clusters(&Table::File(path.clone()), &dataset.ids)?;
+    let (new, vanished) = (clusters.missing.len(), clusters.unknown.len());
+    if new == dataset.ids.len() && vanished > 0 {
+        return Err(corrclust_io::Error::new("none of these ids is in the input").in_file(&path));
+    }
+    let cost = dataset.problem.cost(&clusters.labels);
+    let keeps_rules = dataset.problem.rules().broken_by(&clusters.labels).is_none();
+    summary.json["start"] =
+        serde_json::json!({ "cost": cost, "new": new, "vanished": vanished, "keeps_rules": keeps_rules });
+    let broken = if keeps_rules { "" } else { "; it breaks a rule, so the result may cost more" };
+    summary.line("start", format!("cost {}, {new} new vertices, {vanished} vanished{broken}", summary::number(cost)));
+    Ok(clusters.labels)
+}

@@ -1,0 +1,53 @@
+//! `corrclust verify`
+
+use std::path::{Path, PathBuf};
+
+use corrclust::Vertex;
+use corrclust_io::{Clusters, Dataset, Output, Result, Table, read_clusters};
+
+use crate::Outcome;
+use crate::args::InputArgs;
+use crate::summary::tell;
+
+const EXAMPLES: &str = "\
+Examples:
+  corrclust verify graph.gr clusters.csv
+  corrclust verify scores.tsv clusters.csv --threshold 20    give the options that `solve` was given
+
+Exits 1 if the clusters do not list exactly the vertices of the input, or break a rule.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The clustering: an id and its cluster on each row
+    clusters: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let dataset = args.input.read(0)?;
+    let clusters = read_clusters(&Table::File(args.clusters.clone()), &dataset.ids)?;
+    if let Some(fault) = fault(&dataset, &clusters) {
+        tell(&format!("invalid: {fault}\n"));
+        return Ok(Outcome::FalseClaim);
+    }
+    let count = clusters.labels.iter().max().map_or(0, |last| last + 1);
+    let report = format!("clusters {count}\ncost {}\n", dataset.problem.cost(&clusters.labels));
+    Output::write(Path::new("-"), |out| Ok(out.write_all(report.as_bytes())?))?;
+    Ok(Outcome::Answered)
+}
+
+/// Why these are not a clustering of the input that keeps its rules.
+fn fault(dataset: &Dataset, clusters: &Clusters) -> Option<String> {
+    let name = |v: Vertex| dataset.ids.name(v);
+    if let Some(&v) = clusters.missing.first() {
+        return Some(format!("{:?} has no cluster ({} such vertices)", name(v), clusters.missing.len()));
+    }
+    if let Some((id, _)) = clusters.unknown.first() {
+        return Some(format!("{id:?} is not in the input ({} such ids)", clusters.unknown.len()));
+    }
+    let (u, v) = dataset.problem.rules().broken_by(&clusters.labels)?;
+    let together = clusters.labels[u as usize] == clusters.labels[v as usize];
+    Some(format!("a rule keeps {:?} and {:?} {}", name(u), name(v), if together { "apart" } else { "together" }))
+}

@@ -1,0 +1,91 @@
+//! A problem together with what its input called things.
+
+use corrclust::{Problem, Repeats};
+use serde_json::{Value, json};
+
+use crate::error::quote;
+use crate::{Format, Ids, Named, Scale};
+
+/// An input, ready to solve.
+#[derive(Debug)]
+pub struct Dataset {
+    /// The weights and rules.
+    pub problem: Problem,
+    /// The id of each vertex.
+    pub ids: Ids,
+    /// How the input was understood.
+    pub reading: Reading,
+}
+
+/// How an input was understood.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// Its format.
+    pub format: Format,
+    /// The columns of a table that were used, by name or number: ids, then sources, then the weight.
+    pub columns: Vec<String>,
+    /// What its numbers mean; `None` if it has none, so that every listed pair weighs 1.
+    pub scale: Option<Scale>,
+    /// The value on that scale that weighs nothing. A value `x` weighs `scale.weight(x) - scale.weight(threshold)`.
+    pub threshold: f64,
+    /// How repeated pairs were combined.
+    pub repeats: Repeats,
+    /// Anything else that the user should know, such as lines that were passed over.
+    pub notes: Vec<String>,
+}
+
+impl Dataset {
+    /// How the input was read, for a JSON summary.
+    pub fn summary(&self) -> Value {
+        let (problem, reading) = (&self.problem, &self.reading);
+        json!({
+            "format": reading.format.name(),
+            "columns": reading.columns,
+            "scale": reading.scale.map_or("unweighted", Scale::name),
+            "threshold": reading.threshold,
+            "unlisted": problem.unlisted(),
+            "vertices": problem.vertex_count(),
+            "pairs": problem.instance().pair_count(),
+            "repeats": reading.repeats.name(),
+            "repeats_combined": problem.combined_repeats(),
+            "loops_dropped": problem.dropped_loops(),
+            "must_link": problem.rules().must_link.len(),
+            "cannot_link": problem.rules().cannot_link.len(),
+            "one_per_source": !problem.rules().sources.is_empty(),
+            "notes": reading.notes,
+        })
+    }
+
+    /// The same for people, as a few labelled lines.
+    pub fn describe(&self) -> Vec<(&'static str, String)> {
+        let (problem, reading, rules) = (&self.problem, &self.reading, self.problem.rules());
+        let (vertices, pairs) = (problem.vertex_count(), problem.instance().pair_count());
+        let mut input = format!("{vertices} vertices, {pairs} pairs; format {}", reading.format.name());
+        if !reading.columns.is_empty() {
+            input += &format!(", columns {}", reading.columns.iter().map(quote).collect::<Vec<_>>().join(" "));
+        }
+        let listed = match reading.scale {
+            None => "1 for a listed pair".into(),
+            Some(Scale::Linear) if reading.threshold == 0.0 => "as listed".into(),
+            Some(Scale::Linear) => format!("as listed, less the threshold {}", reading.threshold),
+            Some(Scale::Probability) => format!("probabilities as log2 odds, threshold {}", reading.threshold),
+            Some(Scale::LogOdds) => format!("log2 odds, threshold {}", reading.threshold),
+        };
+        let mut lines =
+            vec![("input", input), ("weights", format!("{listed}; {} for an unlisted pair", problem.unlisted()))];
+        let (repeats, loops) = (problem.combined_repeats(), problem.dropped_loops());
+        if repeats + loops > 0 {
+            lines.push((
+                "cleaned",
+                format!("{repeats} repeats combined by {}, {loops} loops dropped", reading.repeats.name()),
+            ));
+        }
+        if !rules.is_empty() {
+            let sources = if rules.sources.is_empty() { "" } else { ", one record per source" };
+            let (must, cannot) = (rules.must_link.len(), rules.cannot_link.len());
+            lines.push(("rules", format!("{must} must-link, {cannot} cannot-link{sources}")));
+        }
+        lines.extend(reading.notes.iter().map(|note| ("note", note.clone())));
+        lines
+    }
+}

@@ -1,0 +1,31 @@
+//! The file formats of corrclust.
+//!
+//! [`read`] turns a file, an Arrow stream or arrays into a [`Dataset`]: a problem for the solver, the id of each
+//! vertex, and an account of how the input was understood. [`write_clusters`] writes an answer under those ids.
+//!
+//! ```
+//! use corrclust_io::{Input, ReadOptions, TableFormat};
+//!
+//! let table = b"left,right,weight\nann,anne,3\nanne,bob,-2\n";
+//! let dataset = corrclust_io::read(Input::Bytes(table), &ReadOptions::default())?;
+//! let solution = corrclust::solve(&dataset.problem, &Default::default())?;
+//! let mut csv = Vec::new();
+//! corrclust_io::write_clusters(&mut csv, TableFormat::Csv, &dataset.ids, &solution.labels)?;
+//! assert_eq!(csv, b"id,cluster_id\nann,ann\nanne,ann\nbob,bob\n");
+//! # Ok::<(), corrclust_io::Error>(())
+//! ```
+
+mod dataset;
+mod error;
+mod ids;
+mod options;
+mod read;
+mod text;
+mod write;
+
+pub use dataset::{Dataset, Reading};
+pub use error::{Error, Result};
+pub use ids::Ids;
+pub use options::{Format, Named, ReadOptions, Scale, Table};
+pub use read::{Clusters, Input, read, read_clusters};
+pub use write::{Output, TableFormat, check_outputs, spreadsheet_text, write_clusters, write_edits, write_gr};

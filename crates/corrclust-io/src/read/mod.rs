@@ -1,0 +1,107 @@
+//! From an input to a [`Dataset`]. Each format yields a [`Listing`], and one piece of code finishes them all.
+
+mod arrays;
+mod arrow;
+mod clusters;
+mod columns;
+mod detect;
+mod gr;
+mod layout;
+mod listing;
+mod matrix;
+mod metis;
+mod open;
+mod parallel;
+mod side;
+mod table;
+mod triangle;
+mod weights;
+
+use std::path::Path;
+
+use arrow_array::RecordBatchReader;
+
+pub use clusters::{Clusters, read_clusters};
+pub(crate) use layout::has_comment_mark;
+use listing::Listing;
+use open::Opened;
+pub(crate) use open::{extension, parquet_parts};
+
+use crate::error::bail;
+use crate::{Dataset, Format, Named, ReadOptions, Result};
+
+/// Where the pairs come from.
+pub enum Input<'a> {
+    /// A file in any format, compressed or not; a folder of Parquet files; or `-` for standard input.
+    File(&'a Path),
+    /// The content of such a file.
+    Bytes(&'a [u8]),
+    /// A table of pairs as a stream of Arrow record batches.
+    Arrow(Box<dyn RecordBatchReader + Send + 'a>),
+    /// Pairs of integer ids.
+    Pairs {
+        /// One id of each pair.
+        left: &'a [i64],
+        /// The other.
+        right: &'a [i64],
+        /// The weight of each pair. Without them the pairs are the edges of a cluster editing problem.
+        weights: Option<&'a [f64]>,
+        /// If given, the ids are exactly `0..vertices`; otherwise those that occur.
+        vertices: Option<usize>,
+    },
+    /// A square matrix over the ids `0..size`. The diagonal is ignored, and NaN marks an unlisted pair.
+    Matrix {
+        /// The entries, row by row.
+        values: &'a [f64],
+        /// The number of rows.
+        size: usize,
+    },
+}
+
+/// Reads an input, and the tables of vertices and rules that the options name.
+pub fn read(input: Input, options: &ReadOptions) -> Result<Dataset> {
+    options.check()?;
+    let path = if let Input::File(path) = input { Some(path) } else { None };
+    let listing = || match input {
+        Input::File(path) => read_file(open::file(path)?, &extension(path), options),
+        Input::Bytes(bytes) => read_file(open::stream(bytes)?, "", options),
+        Input::Arrow(batches) => arrow::read_stream(batches, options),
+        Input::Pairs { left, right, weights, vertices } => arrays::pairs(left, right, weights, vertices, options),
+        Input::Matrix { values, size } => arrays::matrix(values, size, options),
+    };
+    let dataset = listing().and_then(|listing| listing.finish(options));
+    dataset.map_err(|error| match path {
+        Some(path) => error.in_file(open::shown(path)),
+        None => error,
+    })
+}
+
+fn read_file(opened: Opened, extension: &str, options: &ReadOptions) -> Result<Listing> {
+    let mut text = match (opened, options.format) {
+        (Opened::Parquet(parts), None | Some(Format::Parquet | Format::Table)) => {
+            return arrow::read_parquet(parts, options);
+        }
+        (Opened::Parquet(_), Some(format)) => bail!("this is Parquet, not {}", format.name()),
+        (Opened::Text(text), _) => text,
+    };
+    let (format, comment) = detect::format(&mut text, extension, options)?;
+    if options.picks_columns() && !matches!(format, Format::Table | Format::Multicut) {
+        bail!("this is read as {}, which has no columns to choose; for a table, give --format table", format.name());
+    }
+    match format {
+        Format::Parquet => bail!("this is not Parquet"),
+        Format::Gr => gr::read(text, options),
+        Format::Metis => metis::read(text, options),
+        Format::Cplib => triangle::read_cplib(text, options),
+        Format::Jena => triangle::read_jena(text, options),
+        Format::Table | Format::Multicut | Format::Matrix => {
+            let layout = layout::Layout::sniff(&mut text, options.delimiter, layout::Expect::Pairs)?;
+            let may_be_matrix = format == Format::Table && options.format.is_none() && !options.picks_columns();
+            if format == Format::Matrix || may_be_matrix && matrix::looks_square(&layout)? {
+                matrix::read(text, &layout, options)
+            } else {
+                table::read(text, layout, format, comment.as_deref(), options)
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The tables that go with the pairs: vertices and rules here, clusters in their own file.
+
+use corrclust::Vertex;
+
+use super::arrow::{self, Batches, IdColumn};
+use super::columns::{self, Columns, Names};
+use super::layout::{Expect, Layout, is_plain_comment};
+use super::open::{self, Opened};
+use crate::error::{bail, quote};
+use crate::ids::{Batch, IdTypes};
+use crate::text::{Delimiter, Text, whole_number};
+use crate::{Error, Ids, ReadOptions, Result, Table};
+
+/// How one kind of table is understood.
+pub(super) struct Kind<'a> {
+    pub expect: Expect,
+    /// Whether the first of these rows is a header.
+    pub has_header: &'a dyn Fn(&[Vec<String>]) -> bool,
+    /// The wanted columns, given their names and whether those come from a header.
+    pub choose: &'a dyn Fn(&[String], bool) -> Result<Vec<usize>>,
+}
+
+/// Calls `each` with the wanted cells of every row.
+pub(super) fn for_each_row(table: &Table, kind: &Kind, each: &mut dyn FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
+    match table {
+        Table::Arrow(batches) => {
+            let Some(first) = batches.first() else { return Ok(()) };
+            let wanted = (kind.choose)(&arrow::column_names(first.schema_ref()), true)?;
+            arrow_rows(Box::new(batches.iter().map(move |batch| Ok(batch.project(&wanted)?))), each)
+        }
+        Table::File(path) => {
+            let read = open::file(path).and_then(|opened| match opened {
+                Opened::Text(text) => text_rows(text, kind, each),
+                Opened::Parquet(parts) => {
+                    let schema = arrow::parquet_schema(&parts)?;
+                    let wanted = (kind.choose)(&arrow::column_names(&schema), true)?;
+                    arrow_rows(arrow::parquet_batches(parts, schema, wanted), each)
+                }
+            });
+            read.map_err(|error| error.in_file(open::shown(path)))
+        }
+    }
+}
+
+/// The most columns that any kind wants.
+const MAX_WANTED: usize = 4;
+
+fn arrow_rows(batches: Batches, each: &mut dyn FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
+    let mut number = 0;
+    for batch in batches {
+        let batch = batch?;
+        let columns: Vec<_> = batch.columns().iter().map(IdColumn::new).collect::<Result<_>>()?;
+        for row in 0..batch.num_rows() {
+            let (mut digits, mut cells) = ([itoa::Buffer::new(); MAX_WANTED], [&[][..]; MAX_WANTED]);
+            for ((cell, column), digits) in cells.iter_mut().zip(&columns).zip(&mut digits) {
+                *cell = column.text(row, digits);
+            }
+            number += 1;
+            each(&cells[..columns.len()]).map_err(|error| error.at_row(number))?;
+        }
+    }
+    Ok(())
+}
+
+fn text_rows(mut text: Text, kind: &Kind, each: &mut dyn FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
+    if text.peek_content(is_plain_comment)?.is_none() {
+        return Ok(());
+    }
+    let mut layout = Layout::sniff(&mut text, None, kind.expect)?;
+    layout.skip_title(&mut text, |row| row.len() > 1 && (columns::names_pairs(row) || columns::names_records(row)));
+    let (has_header, line) = (!layout.rows.is_empty() && (kind.has_header)(&layout.rows), text.line());
+    let width = layout.rows.first().map_or(0, Vec::len);
+    let names = if has_header { layout.rows[0].clone() } else { columns::numbered(width) };
+    let wanted =
+        if width == 0 { Vec::new() } else { (kind.choose)(&names, has_header).map_err(|error| error.at_line(line))? };
+    layout.skip_rows(&mut text, has_header.into());
+    while let Some(block) = text.next_block(layout.delimiter)? {
+        let (mut cursor, mut cells) = (block.cursor(), Vec::new());
+        while !cursor.is_done() {
+            if is_plain_comment(cursor.rest()) {
+                cursor.whole_line();
+                continue;
+            }
+            let parsed = cursor.row(layout.delimiter, &mut cells).and_then(|()| match cells.len() {
+                0 => Ok(()),
+                found if found > width || found < width && layout.delimiter == Delimiter::Blank => {
+                    bail!("the first row has {width} cells, but this one has {found}")
+                }
+                _ => {
+                    let cell =
+                        |i: usize| wanted.get(i).and_then(|&column| cells.get(column)).copied().unwrap_or_default();
+                    let texts: [_; MAX_WANTED] = std::array::from_fn(|i| cell(i).text());
+                    each(&texts.each_ref().map(|text| &**text)[..wanted.len()])
+                }
+            });
+            parsed.map_err(|error| error.at_line(cursor.line()))?;
+        }
+    }
+    Ok(())
+}
+
+/// The source, if there is one, and the id in the cells of a record.
+pub(super) fn record<'a>(cells: &[&'a [u8]]) -> (Option<&'a [u8]>, &'a [u8]) {
+    (cells.len().checked_sub(2).map(|source| cells[source]), cells[cells.len() - 1])
+}
+
+/// A record as a message shows it.
+pub(super) fn show(cells: &[&[u8]]) -> String {
+    quote(cells.join(&b'/'))
+}
+
+/// Reads a list of ids. `id_column` is what the pairs call their first id.
+pub(super) fn vertices(table: &Table, types: &IdTypes, id_column: Option<&str>) -> Result<Batch> {
+    let width = 1 + types.source.iter().len();
+    let has_header = |rows: &[Vec<String>]| {
+        let is_number = |row: &Vec<String>| row.get(width - 1).is_some_and(|id| whole_number(id.as_bytes()).is_some());
+        Names::new(&rows[0]).record_id(id_column).is_some()
+            || rows.len() > 1 && !is_number(&rows[0]) && rows[1..].iter().all(is_number)
+    };
+    let choose = |names: &[String], _| {
+        let names = Names::new(names);
+        let named: Vec<_> = names.named().collect();
+        match (names.record_source(), names.record_id(id_column)) {
+            (_, Some(id)) if width == 1 => Ok(vec![id]),
+            (Some(source), Some(id)) => Ok(vec![source, id]),
+            _ if named.len() == width => Ok(named),
+            _ if width == 1 => bail!("expected one column, or one called \"id\"; the columns are {}", names.list()),
+            _ => bail!("in a link job, expected the columns \"source\" and \"id\"; the columns are {}", names.list()),
+        }
+    };
+    let (mut batch, expect) = (Batch::default(), if width == 1 { Expect::Names } else { Expect::Cells });
+    for_each_row(table, &Kind { expect, has_header: &has_header, choose: &choose }, &mut |cells| {
+        let (source, id) = record(cells);
+        if types.id.is_integer() && !is_integer(id) {
+            bail!("the ids of the pairs are integers, but {} is not one", quote(id));
+        }
+        let key = batch.key(source, id)?;
+        batch.push(key, key, 0.0);
+        Ok(())
+    })?;
+    Ok(batch)
+}
+
+/// Whether an id would come back from an integer column as it is spelled.
+fn is_integer(id: &[u8]) -> bool {
+    let value = str::from_utf8(id).ok().and_then(|id| id.parse::<i128>().ok());
+    value.is_some_and(|value| itoa::Buffer::new().format(value).as_bytes() == id)
+}
+
+/// Reads must-links or cannot-links.
+pub(super) fn links(table: &Table, ids: &Ids) -> Result<Vec<(Vertex, Vertex)>> {
+    let options = ReadOptions { unweighted: true, ..ReadOptions::default() };
+    let has_header = |rows: &[Vec<String>]| {
+        !rows[0].iter().any(|cell| ids.find(cell).is_some()) && columns::has_header(rows, &options)
+    };
+    let choose = |names: &[String], has_header: bool| {
+        if ids.has_sources() && names.len() == 4 && !(has_header && columns::names_pairs(names)) {
+            return Ok(vec![0, 1, 2, 3]);
+        }
+        let unknown = |_| Error::new("expected two columns of ids, such as \"id_l\" and \"id_r\"");
+        Ok(match Columns::find(names, has_header, &options).map_err(unknown)? {
+            Columns { ids: [u, v], sources: Some([left, right]), .. } if ids.has_sources() => vec![left, u, right, v],
+            columns => columns.ids.to_vec(),
+        })
+    };
+    let mut links = Vec::new();
+    for_each_row(table, &Kind { expect: Expect::Cells, has_header: &has_header, choose: &choose }, &mut |cells| {
+        let find = |cells: &[&[u8]]| match ids.find_record(record(cells).0, record(cells).1) {
+            Some(v) => Ok(v),
+            None if ids.has_sources() && cells.len() == 1 => {
+                bail!("{} is not a record; in a link job, write each as SOURCE/ID", show(cells))
+            }
+            _ => bail!("{} is in no pair; if it is a record all the same, list it with --vertices", show(cells)),
+        };
+        let (left, right) = cells.split_at(cells.len() / 2);
+        links.push((find(left)?, find(right)?));
+        Ok(())
+    })?;
+    Ok(links)
+}

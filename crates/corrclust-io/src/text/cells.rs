@@ -1,0 +1,208 @@
+//! Splitting rows into cells.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr2};
+
+use super::blocks::count_lines;
+use super::number::{leading_id, leading_number};
+use crate::Result;
+use crate::error::bail;
+
+/// What separates cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delimiter {
+    /// Any run of spaces and tabs.
+    Blank,
+    /// One byte. Spaces and tabs around a cell are not part of it.
+    Byte(u8),
+}
+
+/// One cell, without the quotes around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cell<'a> {
+    /// As in the file: inside quotes, a quote is still doubled.
+    pub raw: &'a [u8],
+    pub quoted: bool,
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    pub fn text(self) -> Cow<'a, [u8]> {
+        if !(self.quoted && self.raw.contains(&b'"')) {
+            return self.raw.into();
+        }
+        self.raw.split(|&byte| byte == b'"').step_by(2).collect::<Vec<_>>().join(&b'"').into()
+    }
+}
+
+/// A position in some whole rows.
+#[derive(Clone)]
+pub(crate) struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    first_line: u64,
+    row_start: usize,
+}
+
+#[inline]
+fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], first_line: u64) -> Self {
+        Self { bytes, at: 0, first_line, row_start: 0 }
+    }
+
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.at >= self.bytes.len()
+    }
+
+    /// How many bytes have been passed.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The bytes that have not been passed.
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// The line on which the latest row began. It is counted when asked for, so ask only to report an error.
+    pub fn line(&self) -> u64 {
+        self.first_line + count_lines(&self.bytes[..self.row_start])
+    }
+
+    /// Takes the next line whole, without its end.
+    pub fn whole_line(&mut self) -> &'a [u8] {
+        self.row_start = self.at;
+        self.at += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+        let line = &self.bytes[self.row_start..self.at];
+        self.end_row();
+        line
+    }
+
+    /// Goes back to the start of the latest row.
+    pub fn rewind_row(&mut self) {
+        self.at = self.row_start;
+    }
+
+    /// A cursor this far into the same bytes.
+    pub fn starting_at(&self, offset: usize) -> Self {
+        Self { at: offset, ..*self }
+    }
+
+    /// Takes the next row if it is two small numbers and perhaps a weight, each after a single separator.
+    /// Most large files consist of such rows, and [`Self::row`] would give the same cells more slowly.
+    #[inline(always)]
+    pub fn plain_pair(&mut self, delimiter: Delimiter) -> Option<(u32, u32, Option<f64>)> {
+        let after_separator = |bytes: &'a [u8]| match (bytes.split_first()?, delimiter) {
+            ((b' ' | b'\t', rest), Delimiter::Blank) => Some(rest),
+            ((&byte, rest), _) => (delimiter == Delimiter::Byte(byte)).then_some(rest),
+        };
+        let (u, rest) = leading_id(self.rest())?;
+        let (v, mut rest) = leading_id(after_separator(rest)?)?;
+        let mut weight = None;
+        if let Some(cell) = after_separator(rest) {
+            let (value, length) = leading_number(cell)?;
+            (weight, rest) = (Some(value), &cell[length..]);
+        }
+        if !is_line_end(*rest.first()?) {
+            return None;
+        }
+        (self.row_start, self.at) = (self.at, self.bytes.len() - rest.len());
+        self.end_row();
+        Some((u, v, weight))
+    }
+
+    /// Takes the next row. Empty cells at its end are dropped, so a blank row has none.
+    #[inline]
+    pub fn row(&mut self, delimiter: Delimiter, cells: &mut Vec<Cell<'a>>) -> Result<()> {
+        cells.clear();
+        self.row_start = self.at;
+        match delimiter {
+            Delimiter::Blank => self.blank_separated(cells)?,
+            Delimiter::Byte(byte) => self.delimited(byte, cells)?,
+        }
+        while cells.last().is_some_and(|cell| cell.raw.is_empty()) {
+            cells.pop();
+        }
+        self.end_row();
+        Ok(())
+    }
+
+    #[inline]
+    fn blank_separated(&mut self, cells: &mut Vec<Cell<'a>>) -> Result<()> {
+        loop {
+            self.take_while(|byte| byte == b' ' || byte == b'\t');
+            cells.push(match self.rest().first() {
+                None | Some(b'\n' | b'\r') => return Ok(()),
+                Some(b'"') => self.quoted(Delimiter::Blank)?,
+                _ => Cell { raw: self.take_until(b' ', b'\t'), quoted: false },
+            });
+        }
+    }
+
+    #[inline]
+    fn delimited(&mut self, delimiter: u8, cells: &mut Vec<Cell<'a>>) -> Result<()> {
+        let is_padding = |byte| byte != delimiter && (byte == b' ' || byte == b'\t');
+        loop {
+            self.take_while(is_padding);
+            if self.rest().first() == Some(&b'"') {
+                cells.push(self.quoted(Delimiter::Byte(delimiter))?);
+                self.take_while(is_padding);
+            } else {
+                cells.push(Cell { raw: self.take_until(delimiter, delimiter).trim_ascii_end(), quoted: false });
+            }
+            match self.rest().first() {
+                None | Some(b'\n' | b'\r') => return Ok(()),
+                Some(&byte) if byte == delimiter => self.at += 1,
+                _ => bail!("text follows a closing quote; a quote inside a quoted cell must be doubled"),
+            }
+        }
+    }
+
+    fn quoted(&mut self, delimiter: Delimiter) -> Result<Cell<'a>> {
+        let start = self.at + 1;
+        while self.rest().first() == Some(&b'"') {
+            let Some(length) = memchr(b'"', &self.rest()[1..]) else { bail!("a quote is never closed") };
+            self.at += length + 2;
+        }
+        let raw = &self.bytes[start..self.at - 1];
+        if delimiter == Delimiter::Blank {
+            if raw.iter().copied().any(is_line_end) {
+                bail!("a quote is not closed on its line");
+            }
+            if self.rest().first().is_some_and(|byte| !byte.is_ascii_whitespace()) {
+                bail!("text follows a closing quote");
+            }
+        }
+        Ok(Cell { raw, quoted: true })
+    }
+
+    /// Takes bytes up to either of two, or the end of the line.
+    #[inline]
+    fn take_until(&mut self, one: u8, other: u8) -> &'a [u8] {
+        self.take_while(|byte| byte != one && byte != other && !is_line_end(byte))
+    }
+
+    #[inline]
+    fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &'a [u8] {
+        let rest = self.rest();
+        let length = rest.iter().position(|&byte| !keep(byte)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    #[inline]
+    fn end_row(&mut self) {
+        self.at += match self.rest() {
+            [] => 0,
+            [b'\r', b'\n', ..] => 2,
+            _ => 1,
+        };
+    }
+}
