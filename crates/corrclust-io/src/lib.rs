@@ -15,6 +15,7 @@
 //! # Ok::<(), corrclust_io::Error>(())
 //! ```
 
+mod assess;
 mod dataset;
 mod error;
 mod ids;
@@ -23,6 +24,7 @@ mod read;
 mod text;
 mod write;
 
+pub use assess::{Thresholds, evaluate, evaluation_json, read_clustering, read_overlapping, sweep, sweep_json};
 pub use dataset::{Dataset, Reading};
 pub use error::{Error, Result};
 pub use ids::Ids;

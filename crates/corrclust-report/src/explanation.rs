@@ -91,7 +91,7 @@ pub fn relation_text(clustering: &Clustering, relation: &Relation, names: Names)
 }
 
 /// A rule as a clause: "a must link with b".
-pub fn rule_text(rule: Rule, names: Names) -> String {
+fn rule_text(rule: Rule, names: Names) -> String {
     let (u, verb, v) = match rule {
         Rule::MustLink(u, v) => (u, "must link", v),
         Rule::CannotLink(u, v) => (u, "cannot link", v),

@@ -7,9 +7,12 @@ mod number;
 mod page;
 mod scores;
 
-pub use explanation::{overruled_text, placement_text, relation_text, rule_text};
+pub use explanation::{overruled_text, placement_text, relation_text};
 pub use page::Page;
 pub use scores::{evaluation_text, sweep_text};
 
 /// Gives the id of a vertex as the input spells it.
 pub type Names<'a> = &'a dyn Fn(corrclust::Vertex) -> String;
+
+/// How many pairs or moves an explanation lists, unless asked otherwise.
+pub const USUAL_LIMIT: usize = 20;

@@ -1,25 +1,27 @@
 //! Grades as aligned tables.
 
-use corrclust::analysis::{Grade, Trial};
+use corrclust::analysis::{Evaluation, Grade, Scores, Trial};
 
-use crate::number::weight;
+use crate::number::{counted, weight};
 
-/// The grade of a clustering, with that of connected components alongside if there is one.
-pub fn evaluation_text(grade: &Grade, components: Option<&Grade>) -> String {
-    let grades = || [Some(grade), components].into_iter().flatten();
-    let row =
-        |name: &str, cell: &dyn Fn(&Grade) -> String| [name.into()].into_iter().chain(grades().map(cell)).collect();
-    let mut rows: Vec<Vec<String>> = vec![
-        ["", "clustering", "components"].into_iter().take(1 + grades().count()).map(Into::into).collect(),
-        row("clusters", &|grade| grade.clusters.to_string()),
-        row("largest", &|grade| grade.largest.to_string()),
+/// The grade of a clustering, with that of connected components alongside.
+pub fn evaluation_text(evaluation: &Evaluation) -> String {
+    let Evaluation { grade, components, records, unpaired, unlabelled } = evaluation;
+    let mut rows = vec![
+        ["", "clustering", "components"].map(String::from).to_vec(),
+        vec!["clusters".into(), grade.clusters.to_string(), components.clusters.to_string()],
+        vec!["largest".into(), grade.largest.to_string(), components.largest.to_string()],
     ];
-    for (index, (name, _)) in grade.scores.iter().flat_map(|scores| scores.named()).enumerate() {
-        rows.push(row(name, &|grade| {
-            grade.scores.map(|scores| format!("{:.4}", scores.named()[index].1)).unwrap_or_default()
-        }));
+    let [ours, theirs] = [grade, components].map(|grade| grade.scores.iter().flat_map(Scores::named));
+    rows.extend(ours.zip(theirs).map(|((name, a), (_, b))| vec![name.into(), format!("{a:.4}"), format!("{b:.4}")]));
+    let mut text = format!("{}\nScored on {}", aligned(&rows), counted(*records, "record"));
+    if *unpaired > 0 {
+        text += &format!(", with {unpaired} in no pair counted as alone");
     }
-    aligned(&rows)
+    if *unlabelled > 0 {
+        text += &format!("; the truth omits {}", counted(*unlabelled, "clustered record"));
+    }
+    text + "."
 }
 
 /// One line for each threshold. Precision, recall and F1 are pairwise.

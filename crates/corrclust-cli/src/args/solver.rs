@@ -36,6 +36,12 @@ impl SolverArgs {
     pub fn settings(&self, began: Instant, dataset: &Dataset) -> Settings {
         let (vertices, pairs) = (dataset.problem.vertex_count(), dataset.problem.instance().pair_count());
         let finish = FINISH_PER_VERTEX.mul_f64(vertices as f64) + FINISH_PER_PAIR.mul_f64(pairs as f64);
+        let time_limit = self.time_limit.map(|limit| limit.saturating_sub(began.elapsed() + finish));
+        Settings { time_limit, ..self.given() }
+    }
+
+    /// The settings as they were given.
+    pub fn given(&self) -> Settings {
         Settings {
             effort: match (self.fast, self.exact) {
                 (true, _) => Effort::Fast,
@@ -43,7 +49,7 @@ impl SolverArgs {
                 _ => Effort::Standard,
             },
             bound: !self.no_bound,
-            time_limit: self.time_limit.map(|limit| limit.saturating_sub(began.elapsed() + finish)),
+            time_limit: self.time_limit,
             threads: self.threads,
             seed: self.seed,
             ..Settings::default()

@@ -1,7 +1,10 @@
 //! One file for each subcommand.
 
 mod completions;
+mod evaluate;
+mod explain;
 mod solve;
+mod sweep;
 mod verify;
 
 use std::time::Instant;
@@ -17,6 +20,12 @@ pub enum Command {
     Solve(solve::Args),
     /// Recompute the cost of a clustering, and check that it keeps the rules
     Verify(verify::Args),
+    /// Say what a clustering overrules, why a record is where it is, or why two are together or apart
+    Explain(explain::Args),
+    /// Score a clustering against the truth, with connected components alongside
+    Evaluate(evaluate::Args),
+    /// Cluster at several thresholds, with connected components alongside
+    Sweep(sweep::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -27,6 +36,9 @@ impl Command {
         match self {
             Self::Solve(args) => solve::run(&args, began),
             Self::Verify(args) => verify::run(&args),
+            Self::Explain(args) => explain::run(&args),
+            Self::Evaluate(args) => evaluate::run(&args),
+            Self::Sweep(args) => sweep::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }

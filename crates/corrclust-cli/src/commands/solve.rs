@@ -43,6 +43,9 @@ pub struct Args {
     /// Write a proof of the lower bound, for `verify` to check
     #[arg(long, value_name = "FILE", conflicts_with = "no_bound", help_heading = "Output")]
     certificate: Option<PathBuf>,
+    /// Write one self-contained web page on the gap, the cluster sizes and the most conflicted clusters
+    #[arg(long, value_name = "HTML", help_heading = "Output")]
+    report: Option<PathBuf>,
     /// Print no summary and no progress
     #[arg(short, long, help_heading = "Output")]
     quiet: bool,
@@ -50,7 +53,7 @@ pub struct Args {
 
 pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     // The clusters may replace those of --start, which are never better; nothing else may replace an input.
-    let other_outputs = [&args.summary, &args.certificate].into_iter().flatten().map(PathBuf::as_path);
+    let other_outputs = [&args.summary, &args.certificate, &args.report].into_iter().flatten().map(PathBuf::as_path);
     check_outputs(&args.input.paths(), other_outputs.clone().chain([args.output.path()]))?;
     check_outputs(
         args.start.as_deref().as_slice(),
@@ -77,6 +80,9 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
         let proof =
             solution.certificate.as_ref().ok_or_else(|| corrclust_io::Error::new("the solver gave no certificate"))?;
         outputs.push(Output::stage(path, |out| Ok(out.write_all(proof)?))?);
+    }
+    if let Some(path) = &args.report {
+        outputs.push(crate::report::stage(path, &args.input.file, &dataset, &solution)?);
     }
     if let Some(path) = &args.summary {
         outputs.push(summary::stage_json(path, &summary.json)?);

@@ -7,7 +7,7 @@ use crate::number::{counted, weight};
 
 const VIEW: &str = "0 0 520 240";
 const LEFT: f64 = 60.0;
-const RIGHT: f64 = 500.0;
+const RIGHT: f64 = 485.0;
 const TOP: f64 = 20.0;
 const BOTTOM: f64 = 200.0;
 const MOST_STEPS: usize = 300;

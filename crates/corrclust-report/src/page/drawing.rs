@@ -46,13 +46,15 @@ impl<'a> Drawing<'a> {
         let Conflict { cluster, inside, cut } = self.conflict;
         let size = self.clustering.cluster_of(cluster).len();
         let drawn = self.records.iter().filter(|&&v| self.clustering.together(v, cluster)).count();
+        let longest = self.records.iter().map(|&v| names(v).chars().count().min(LONGEST_LABEL)).max().unwrap_or(0);
+        let reach = RADIUS + 25.0 + 7.0 * longest as f64;
         html! {
             figure {
                 figcaption {
                     b { (names(cluster)) } ": " (counted(size, "record")) @if drawn < size { ", " (drawn) " drawn" }
                     span.note { "Overruled weight: " (weight(inside)) " inside, " (weight(cut)) " to other clusters" }
                 }
-                svg viewBox="-270 -270 540 540" role="img" aria-label="A cluster, its neighbours and their pairs" {
+                svg viewBox=(format!("-270 -{reach} 540 {}", 2.0 * reach)) role="img" aria-label="A cluster, its neighbours and their pairs" {
                     (self.pairs())
                     (self.arcs())
                     @for (place, &v) in self.records.iter().enumerate() { (self.record(place as f64, &names(v))) }

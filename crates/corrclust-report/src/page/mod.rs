@@ -6,7 +6,7 @@ mod charts;
 mod drawing;
 
 use corrclust::analysis::Clustering;
-use corrclust::{Pair, Solution, Vertex};
+use corrclust::{Pair, Solution, Status, Vertex};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::Names;
@@ -61,6 +61,7 @@ impl Page<'_> {
 
     fn headline(&self, overruled: usize) -> Markup {
         let (solution, problem) = (self.solution, self.clustering.problem());
+        let gap = if solution.status == Status::Optimal { 0.0 } else { (1e4 * solution.gap()).ceil() / 100.0 };
         let figures = [
             ("records", problem.vertex_count().to_string()),
             ("pairs", problem.instance().pair_count().to_string()),
@@ -68,7 +69,7 @@ impl Page<'_> {
             ("overruled pairs", overruled.to_string()),
             ("cost", weight(solution.cost)),
             ("lower bound", weight(solution.lower_bound)),
-            ("gap", format!("{:.2}%", 100.0 * solution.gap())),
+            ("gap", format!("{gap:.2}%")),
             ("status", solution.status.name().into()),
         ];
         html! {
@@ -95,6 +96,7 @@ impl Page<'_> {
             h2 { "Most conflicted clusters" }
             p { "Overruled evidence touches " (counted(conflicts.len(), "cluster")) "." }
             @if !drawings.is_empty() {
+                p { "Each arc is a cluster: the blue one is named above its drawing, and the others are its neighbours." }
                 ul.legend {
                     li.kept { "positive, together" }
                     li.cut { "overruled: positive, but apart" }

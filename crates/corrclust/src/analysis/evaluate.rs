@@ -32,6 +32,35 @@ impl Grade {
     }
 }
 
+/// A clustering and connected components, both graded against the truth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Evaluation {
+    /// The grade of the clustering.
+    pub grade: Grade,
+    /// The grade of [`connected_components`].
+    pub components: Grade,
+    /// How many records the truth holds.
+    pub records: usize,
+    /// How many of those are in no pair, and count as found alone.
+    pub unpaired: usize,
+    /// How many vertices the truth omits, which play no part in the scores.
+    pub unlabelled: usize,
+}
+
+impl Evaluation {
+    /// Grades a clustering of `problem`, given as one small label for each vertex.
+    pub fn new(problem: &Problem, labels: &[u32], truth: &Truth) -> Self {
+        let (records, matched) = (truth.vertices.len(), truth.vertices.iter().flatten().count());
+        Self {
+            grade: Grade::new(labels, Some(truth)),
+            components: Grade::new(&connected_components(problem), Some(truth)),
+            records,
+            unpaired: records - matched,
+            unlabelled: labels.len() - matched,
+        }
+    }
+}
+
 /// Precision, recall and their harmonic mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Accuracy {
@@ -92,16 +121,6 @@ impl Truth {
         Self { sizes: sizes(&mut labels), vertices, labels }
     }
 
-    /// The number of records.
-    pub fn records(&self) -> usize {
-        self.vertices.len()
-    }
-
-    /// How many of them have a vertex.
-    pub fn matched(&self) -> usize {
-        self.vertices.iter().flatten().count()
-    }
-
     /// Scores a clustering, given as one small label for each vertex.
     pub fn score(&self, labels: &[u32]) -> Scores {
         let mut unused = labels.iter().max().map_or(0, |most| most + 1)..;
@@ -120,10 +139,10 @@ impl Truth {
         }
         let pairs = |sizes: &[usize]| sizes.iter().copied().map(pairs_among).sum::<u64>();
         let [agreed, claimed, real, all] =
-            [agreed, pairs(&found_sizes), pairs(&self.sizes), pairs_among(self.records())].map(i128::from);
+            [agreed, pairs(&found_sizes), pairs(&self.sizes), pairs_among(self.vertices.len())].map(i128::from);
         let (above_chance, attainable) =
             (2 * (agreed * all - claimed * real), (claimed + real) * all - 2 * claimed * real);
-        let records = self.records() as f64;
+        let records = self.vertices.len() as f64;
         Scores {
             pairwise: Accuracy::new(share(agreed as f64, claimed as f64), share(agreed as f64, real as f64)),
             b_cubed: Accuracy::new(share(precision, records), share(recall, records)),

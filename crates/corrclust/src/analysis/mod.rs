@@ -9,7 +9,7 @@ mod sweep;
 mod tests;
 
 pub use clustering::{Clustering, Conflict};
-pub use evaluate::{Accuracy, Grade, Scores, Truth, connected_components};
+pub use evaluate::{Accuracy, Evaluation, Grade, Scores, Truth, connected_components};
 pub use placement::{Evidence, Move, Placement, Rule};
 pub use relation::{Alternative, Link, Reason, Relation};
 pub use sweep::{Trial, sweep};

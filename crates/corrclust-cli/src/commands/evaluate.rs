@@ -1,0 +1,50 @@
+//! `corrclust evaluate`
+
+use std::path::{Path, PathBuf};
+
+use corrclust_io::{Output, Result, Table, check_outputs, evaluate, evaluation_json, read_clustering};
+use corrclust_report::evaluation_text;
+use serde_json::Value;
+
+use crate::Outcome;
+use crate::args::InputArgs;
+use crate::summary::stage_json;
+
+const EXAMPLES: &str = "\
+Examples:
+  corrclust evaluate pairs.csv clusters.csv --truth truth.csv
+  corrclust evaluate scores.tsv clusters.csv --truth sample.csv --threshold 20 --summary scores.json
+
+The truth may cover only a sample. Connected components are those of the pairs above the threshold.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The clustering: an id and its cluster on each row
+    clusters: PathBuf,
+    /// The true clusters, in the same form
+    #[arg(long, value_name = "CLUSTERS")]
+    truth: PathBuf,
+    /// Write the scores as JSON
+    #[arg(long, value_name = "JSON")]
+    summary: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    check_outputs(&[args.input.paths(), vec![&args.clusters, &args.truth]].concat(), args.summary.as_deref())?;
+    let dataset = args.input.read(0)?;
+    let labels = read_clustering(&Table::File(args.clusters.clone()), &dataset.ids)?;
+    let evaluation = evaluate(&dataset, &labels, &Table::File(args.truth.clone()))?;
+    publish(&evaluation_text(&evaluation), &evaluation_json(&evaluation), args.summary.as_deref())
+}
+
+/// Prints a table and writes its JSON. JSON for standard output takes the table's place.
+pub fn publish(table: &str, json: &Value, summary: Option<&Path>) -> Result<Outcome> {
+    if summary != Some(Path::new("-")) {
+        Output::write(Path::new("-"), |out| Ok(writeln!(out, "{table}")?))?;
+    }
+    summary.map(|path| stage_json(path, json)?.commit()).transpose()?;
+    Ok(Outcome::Answered)
+}

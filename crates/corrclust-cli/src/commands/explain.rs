@@ -1,0 +1,51 @@
+//! `corrclust explain`
+
+use std::path::{Path, PathBuf};
+
+use corrclust::Control;
+use corrclust::analysis::Clustering;
+use corrclust_io::{Dataset, Error, Output, Result, Table, read_clustering};
+use corrclust_report::{overruled_text, placement_text, relation_text};
+
+use crate::Outcome;
+use crate::args::InputArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  corrclust explain pairs.csv clusters.csv                 the overruled pairs, heaviest first
+  corrclust explain pairs.csv clusters.csv ann             what moving this record would cost, and where it would go
+  corrclust explain pairs.csv clusters.csv ann anne        why these two are together or apart
+  corrclust explain links.parquet clusters.csv crm/7       in a link job, a record is SOURCE/ID
+
+Give the options for input, weights and rules that `solve` was given.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// The clustering: an id and its cluster on each row
+    clusters: PathBuf,
+    /// None, one or two records
+    #[arg(value_name = "RECORD", num_args = 0..=2, allow_negative_numbers = true)]
+    records: Vec<String>,
+    /// The most pairs or moves to list
+    #[arg(long, value_name = "N", default_value_t = corrclust_report::USUAL_LIMIT)]
+    limit: usize,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let Dataset { problem, ids, .. } = args.input.read(0)?;
+    let clustering = Clustering::new(&problem, &read_clustering(&Table::File(args.clusters.clone()), &ids)?)?;
+    let hint = if ids.has_sources() { "; in a link job, write it as SOURCE/ID" } else { "" };
+    let find = |name: &str| ids.find(name).ok_or_else(|| Error::new(format_args!("there is no record {name:?}{hint}")));
+    let names = &|v| ids.name(v).into();
+    let text = match &args.records[..] {
+        [] => overruled_text(&clustering, args.limit, names),
+        [record] => placement_text(&clustering, &clustering.placement(find(record)?)?, args.limit, names),
+        [u, v] => relation_text(&clustering, &clustering.relation(find(u)?, find(v)?, Control::default())?, names),
+        _ => return Err(Error::new("give at most two records")),
+    };
+    Output::write(Path::new("-"), |out| Ok(writeln!(out, "{text}")?))?;
+    Ok(Outcome::Answered)
+}

@@ -1,0 +1,60 @@
+//! `corrclust sweep`
+
+use std::path::{Path, PathBuf};
+
+use corrclust::Control;
+use corrclust_io::{Error, Input, Result, Table, Thresholds, check_outputs, sweep, sweep_json};
+use corrclust_report::sweep_text;
+
+use super::evaluate::publish;
+use crate::Outcome;
+use crate::args::{InputArgs, SolverArgs};
+
+const EXAMPLES: &str = "\
+Examples:
+  corrclust sweep predictions.parquet --truth truth.csv
+  corrclust sweep predictions.parquet --truth truth.csv --threshold-probabilities 0.1,0.5,0.9 --fast
+  corrclust sweep scores.tsv --thresholds 10,20,40         with no truth: how the clusters grow and shrink
+
+Precision, recall and F1 are pairwise; --summary has the other scores. A time limit is for each threshold.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("threshold", |arg| arg.hide(true)), mut_arg("threshold_probability", |arg| arg.hide(true)))]
+pub struct Args {
+    /// The thresholds, on the scale of the input [default: -6 to 6 bits, 0.01 to 0.99, or the weights' deciles]
+    #[arg(long, value_name = "T,...", value_delimiter = ',', allow_hyphen_values = true)]
+    thresholds: Vec<f64>,
+    /// The thresholds as probabilities, for probabilities and log-odds
+    #[arg(long, value_name = "P,...", value_delimiter = ',')]
+    threshold_probabilities: Vec<f64>,
+    /// The true clusters of all or some records: an id and its cluster on each row
+    #[arg(long, value_name = "CLUSTERS")]
+    truth: Option<PathBuf>,
+    /// Write all figures as JSON
+    #[arg(long, value_name = "JSON")]
+    summary: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let mut inputs = args.input.paths();
+    let is_stream = |path: &Path| path == Path::new("-") || path.exists() && !path.is_file() && !path.is_dir();
+    if let Some(stream) = inputs.iter().find(|path| is_stream(path)) {
+        return Err(Error::new("a sweep reads its input for each threshold, so save this to a file").in_file(stream));
+    }
+    inputs.extend(args.truth.as_deref());
+    check_outputs(&inputs, args.summary.as_deref())?;
+    let trials = sweep(
+        &|options| corrclust_io::read(Input::File(&args.input.file), options),
+        &args.input.options(args.solver.threads),
+        &Thresholds { values: args.thresholds.clone(), probabilities: args.threshold_probabilities.clone() },
+        args.truth.clone().map(Table::File).as_ref(),
+        &args.solver.given(),
+        Control::default(),
+    )?;
+    publish(&sweep_text(&trials), &sweep_json(&trials), args.summary.as_deref())
+}
