@@ -4,9 +4,8 @@ use corrclust::Vertex;
 use corrclust::model::renumber;
 use hashbrown::HashMap;
 
-use super::columns::Names;
-use super::layout::Expect;
 use super::side::{self, Kind};
+use super::tables::{Expect, Names};
 use crate::error::bail;
 use crate::{Ids, Result, Table};
 
@@ -66,7 +65,7 @@ pub fn read_clusters(table: &Table, ids: &Ids) -> Result<Clusters> {
 
 fn choose(names: &[String], ids: &Ids) -> Result<Vec<usize>> {
     let names = Names::new(names);
-    let named: Vec<_> = names.named().collect();
+    let named = names.without_index();
     let cluster = names.cluster().or(named.last().copied());
     let mut rest = named.iter().copied().filter(|&column| Some(column) != cluster);
     let by_name = |column: Option<usize>| column.filter(|&column| Some(column) != cluster);

@@ -1,8 +1,8 @@
 //! Telling the format of a text from its first lines.
 
-use super::layout::is_plain_comment;
+use super::formats::gr;
 use crate::error::bail;
-use crate::text::{Text, is_number, whole_number};
+use crate::text::{Text, is_number, is_plain_comment, whole_number, words};
 use crate::{Format, ReadOptions, Result};
 
 /// Passes the comments that open a text. Returns its format, and the last comment that began with `#`.
@@ -40,9 +40,5 @@ fn by_content(text: &mut Text) -> Result<Format> {
         return Ok(if has_names { Format::Jena } else { Format::Cplib });
     }
     let is_header = |line| words(line).take(2).eq([&b"p"[..], b"cep"]);
-    Ok(if lines.find(|line| !super::gr::is_comment(line)).is_some_and(is_header) { Format::Gr } else { Format::Table })
-}
-
-pub(super) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+    Ok(if lines.find(|line| !gr::is_comment(line)).is_some_and(is_header) { Format::Gr } else { Format::Table })
 }

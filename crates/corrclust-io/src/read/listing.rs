@@ -9,7 +9,7 @@ use crate::ids::{Collector, IdTypes};
 use crate::{Dataset, Error, Format, Ids, ReadOptions, Reading, Result, Scale};
 
 /// The pairs of an input, with their ids as keys and their weights as written.
-pub(super) struct Listing {
+pub struct Listing {
     pub format: Format,
     pub collector: Collector,
     pub types: IdTypes,
@@ -46,6 +46,7 @@ impl Listing {
             problem = problem.with_rules(rules).map_err(|error| with_names(error, &ids))?;
         }
         notes.extend(weights::check_evidence(&problem, format, options)?);
+        notes.extend(ids.is_empty().then(|| "the input is empty".into()));
         let reading = Reading { format, columns, scale, threshold, repeats: options.repeats, notes };
         Ok(Dataset { problem, ids, reading })
     }

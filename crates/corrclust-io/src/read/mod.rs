@@ -1,20 +1,13 @@
 //! From an input to a [`Dataset`]. Each format yields a [`Listing`], and one piece of code finishes them all.
 
-mod arrays;
-mod arrow;
 mod clusters;
-mod columns;
 mod detect;
-mod gr;
-mod layout;
+mod formats;
 mod listing;
-mod matrix;
-mod metis;
 mod open;
 mod parallel;
 mod side;
-mod table;
-mod triangle;
+mod tables;
 mod weights;
 
 use std::path::Path;
@@ -22,10 +15,12 @@ use std::path::Path;
 use arrow_array::RecordBatchReader;
 
 pub use clusters::{Clusters, read_clusters};
-pub(crate) use layout::has_comment_mark;
+use formats::{arrays, arrow, gr, matrix, metis, pair_list, triangle};
 use listing::Listing;
 use open::Opened;
 pub(crate) use open::{extension, parquet_parts};
+use parallel::pipeline;
+use tables::{Expect, Layout};
 
 use crate::error::bail;
 use crate::{Dataset, Format, Named, ReadOptions, Result};
@@ -95,13 +90,16 @@ fn read_file(opened: Opened, extension: &str, options: &ReadOptions) -> Result<L
         Format::Cplib => triangle::read_cplib(text, options),
         Format::Jena => triangle::read_jena(text, options),
         Format::Table | Format::Multicut | Format::Matrix => {
-            let layout = layout::Layout::sniff(&mut text, options.delimiter, layout::Expect::Pairs)?;
-            let may_be_matrix = format == Format::Table && options.format.is_none() && !options.picks_columns();
-            if format == Format::Matrix || may_be_matrix && matrix::looks_square(&layout)? {
-                matrix::read(text, &layout, options)
+            let mut layout = Layout::sniff(&mut text, options.delimiter, Expect::Pairs)?;
+            let titles = if options.header == Some(false) { 0 } else { layout.skip_title(&mut text) };
+            let is_open = format == Format::Table && options.format.is_none() && !options.picks_columns();
+            let mut listing = if format == Format::Matrix || is_open && matrix::looks_square(&mut text, &layout)? {
+                matrix::read(text, layout, options)?
             } else {
-                table::read(text, layout, format, comment.as_deref(), options)
-            }
+                pair_list::read(text, layout, format, comment.as_deref(), options)?
+            };
+            listing.notes.extend((titles > 0).then(|| format!("rows passed over above the table: {titles}")));
+            Ok(listing)
         }
     }
 }

@@ -18,7 +18,7 @@ pub(super) enum Opened<'a> {
 }
 
 /// One Parquet file of a table.
-pub(super) enum Part {
+pub enum Part {
     Path(PathBuf),
     Bytes(bytes::Bytes),
 }

@@ -2,13 +2,12 @@
 
 use corrclust::Vertex;
 
-use super::arrow::{self, Batches, IdColumn};
-use super::columns::{self, Columns, Names};
-use super::layout::{Expect, Layout, is_plain_comment};
+use super::formats::arrow::{self, Batches, IdColumn};
 use super::open::{self, Opened};
+use super::tables::{self, Columns, Expect, Layout, Names, names_pairs, numbered_names};
 use crate::error::{bail, quote};
 use crate::ids::{Batch, IdTypes};
-use crate::text::{Delimiter, Text, whole_number};
+use crate::text::{Delimiter, Text, is_plain_comment, whole_number};
 use crate::{Error, Ids, ReadOptions, Result, Table};
 
 /// How one kind of table is understood.
@@ -67,36 +66,20 @@ fn text_rows(mut text: Text, kind: &Kind, each: &mut dyn FnMut(&[&[u8]]) -> Resu
         return Ok(());
     }
     let mut layout = Layout::sniff(&mut text, None, kind.expect)?;
-    layout.skip_title(&mut text, |row| row.len() > 1 && (columns::names_pairs(row) || columns::names_records(row)));
-    let (has_header, line) = (!layout.rows.is_empty() && (kind.has_header)(&layout.rows), text.line());
-    let width = layout.rows.first().map_or(0, Vec::len);
-    let names = if has_header { layout.rows[0].clone() } else { columns::numbered(width) };
-    let wanted =
-        if width == 0 { Vec::new() } else { (kind.choose)(&names, has_header).map_err(|error| error.at_line(line))? };
+    layout.skip_title(&mut text);
+    let Some(first) = layout.rows.first() else { return Ok(()) };
+    let (has_header, width) = ((kind.has_header)(&layout.rows), first.len());
+    let names = if has_header { first.clone() } else { numbered_names(width) };
+    let wanted = (kind.choose)(&names, has_header).map_err(|error| error.at_line(text.line()))?;
     layout.skip_rows(&mut text, has_header.into());
-    while let Some(block) = text.next_block(layout.delimiter)? {
-        let (mut cursor, mut cells) = (block.cursor(), Vec::new());
-        while !cursor.is_done() {
-            if is_plain_comment(cursor.rest()) {
-                cursor.whole_line();
-                continue;
-            }
-            let parsed = cursor.row(layout.delimiter, &mut cells).and_then(|()| match cells.len() {
-                0 => Ok(()),
-                found if found > width || found < width && layout.delimiter == Delimiter::Blank => {
-                    bail!("the first row has {width} cells, but this one has {found}")
-                }
-                _ => {
-                    let cell =
-                        |i: usize| wanted.get(i).and_then(|&column| cells.get(column)).copied().unwrap_or_default();
-                    let texts: [_; MAX_WANTED] = std::array::from_fn(|i| cell(i).text());
-                    each(&texts.each_ref().map(|text| &**text)[..wanted.len()])
-                }
-            });
-            parsed.map_err(|error| error.at_line(cursor.line()))?;
+    text.for_each_row(layout.delimiter, |cells| {
+        if cells.len() > width || cells.len() < width && layout.delimiter == Delimiter::Blank {
+            bail!("the first row has {width} cells, but this one has {}", cells.len());
         }
-    }
-    Ok(())
+        let cell = |i: usize| wanted.get(i).and_then(|&column| cells.get(column)).copied().unwrap_or_default();
+        let texts: [_; MAX_WANTED] = std::array::from_fn(|i| cell(i).text());
+        each(&texts.each_ref().map(|text| &**text)[..wanted.len()])
+    })
 }
 
 /// The source, if there is one, and the id in the cells of a record.
@@ -119,7 +102,7 @@ pub(super) fn vertices(table: &Table, types: &IdTypes, id_column: Option<&str>) 
     };
     let choose = |names: &[String], _| {
         let names = Names::new(names);
-        let named: Vec<_> = names.named().collect();
+        let named = names.without_index();
         match (names.record_source(), names.record_id(id_column)) {
             (_, Some(id)) if width == 1 => Ok(vec![id]),
             (Some(source), Some(id)) => Ok(vec![source, id]),
@@ -151,14 +134,14 @@ fn is_integer(id: &[u8]) -> bool {
 pub(super) fn links(table: &Table, ids: &Ids) -> Result<Vec<(Vertex, Vertex)>> {
     let options = ReadOptions { unweighted: true, ..ReadOptions::default() };
     let has_header = |rows: &[Vec<String>]| {
-        !rows[0].iter().any(|cell| ids.find(cell).is_some()) && columns::has_header(rows, &options)
+        !rows[0].iter().any(|cell| ids.find(cell).is_some()) && tables::has_header(rows, &options)
     };
     let choose = |names: &[String], has_header: bool| {
-        if ids.has_sources() && names.len() == 4 && !(has_header && columns::names_pairs(names)) {
+        if ids.has_sources() && names.len() == 4 && !(has_header && names_pairs(names)) {
             return Ok(vec![0, 1, 2, 3]);
         }
         let unknown = |_| Error::new("expected two columns of ids, such as \"id_l\" and \"id_r\"");
-        Ok(match Columns::find(names, has_header, &options).map_err(unknown)? {
+        Ok(match Columns::find(names, has_header, |_| false, &options).map_err(unknown)? {
             Columns { ids: [u, v], sources: Some([left, right]), .. } if ids.has_sources() => vec![left, u, right, v],
             columns => columns.ids.to_vec(),
         })

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 
-use super::{Cursor, Delimiter};
+use super::{Cell, Cursor, Delimiter};
 use crate::{Error, Result};
 
 const BLOCK_BYTES: usize = 1 << 16;
@@ -110,6 +110,17 @@ impl<'a> Text<'a> {
         let bytes = std::mem::replace(&mut self.buffer, rest);
         self.line += count_lines(&bytes);
         Ok(Some(Block { bytes, first_line, lines: self.line - first_line }))
+    }
+
+    /// Calls `each` with the cells of every row that is neither blank nor a plain comment.
+    pub fn for_each_row(&mut self, delimiter: Delimiter, mut each: impl FnMut(&[Cell]) -> Result<()>) -> Result<()> {
+        while let Some(block) = self.next_block(delimiter)? {
+            let (mut cursor, mut cells) = (block.cursor(), Vec::new());
+            while cursor.content_row(delimiter, &mut cells).map_err(|error| error.at_line(cursor.line()))? {
+                each(&cells).map_err(|error| error.at_line(cursor.line()))?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads until the buffer holds a whole row, and returns the length of the whole rows in it.

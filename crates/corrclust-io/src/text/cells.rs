@@ -5,9 +5,13 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2};
 
 use super::blocks::count_lines;
+use super::is_plain_comment;
 use super::number::{leading_id, leading_number};
-use crate::Result;
 use crate::error::bail;
+use crate::{Error, Result};
+
+/// The most cells in a row. A matrix this wide has five billion pairs.
+const MAX_COLUMNS: usize = 100_000;
 
 /// What separates cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +47,16 @@ pub(crate) struct Cursor<'a> {
     at: usize,
     first_line: u64,
     row_start: usize,
+}
+
+/// The parts of a line between white space, for the formats that have no quoting.
+#[inline]
+pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+fn too_wide() -> Error {
+    Error::new(format_args!("a row has more cells than the limit of {MAX_COLUMNS}"))
 }
 
 #[inline]
@@ -90,9 +104,24 @@ impl<'a> Cursor<'a> {
         self.at = self.row_start;
     }
 
-    /// A cursor this far into the same bytes.
-    pub fn starting_at(&self, offset: usize) -> Self {
-        Self { at: offset, ..*self }
+    /// What follows any spaces and tabs.
+    #[inline]
+    pub fn unindented(&self) -> &'a [u8] {
+        self.clone().skip_blanks().rest()
+    }
+
+    /// Takes the next row that is neither blank nor a plain comment; false if there is none.
+    #[inline]
+    pub fn content_row(&mut self, delimiter: Delimiter, cells: &mut Vec<Cell<'a>>) -> Result<bool> {
+        cells.clear();
+        while cells.is_empty() && !self.is_done() {
+            if is_plain_comment(self.unindented()) {
+                self.whole_line();
+            } else {
+                self.row(delimiter, cells)?;
+            }
+        }
+        Ok(!cells.is_empty())
     }
 
     /// Takes the next row if it is two small numbers and perhaps a weight, each after a single separator.
@@ -136,20 +165,20 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn blank_separated(&mut self, cells: &mut Vec<Cell<'a>>) -> Result<()> {
-        loop {
-            self.take_while(|byte| byte == b' ' || byte == b'\t');
-            cells.push(match self.rest().first() {
+        while cells.len() <= MAX_COLUMNS {
+            cells.push(match self.skip_blanks().rest().first() {
                 None | Some(b'\n' | b'\r') => return Ok(()),
                 Some(b'"') => self.quoted(Delimiter::Blank)?,
                 _ => Cell { raw: self.take_until(b' ', b'\t'), quoted: false },
             });
         }
+        Err(too_wide())
     }
 
     #[inline]
     fn delimited(&mut self, delimiter: u8, cells: &mut Vec<Cell<'a>>) -> Result<()> {
         let is_padding = |byte| byte != delimiter && (byte == b' ' || byte == b'\t');
-        loop {
+        while cells.len() < MAX_COLUMNS {
             self.take_while(is_padding);
             if self.rest().first() == Some(&b'"') {
                 cells.push(self.quoted(Delimiter::Byte(delimiter))?);
@@ -163,6 +192,7 @@ impl<'a> Cursor<'a> {
                 _ => bail!("text follows a closing quote; a quote inside a quoted cell must be doubled"),
             }
         }
+        Err(too_wide())
     }
 
     fn quoted(&mut self, delimiter: Delimiter) -> Result<Cell<'a>> {
@@ -181,6 +211,12 @@ impl<'a> Cursor<'a> {
             }
         }
         Ok(Cell { raw, quoted: true })
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self) -> &Self {
+        self.take_while(|byte| byte == b' ' || byte == b'\t');
+        self
     }
 
     /// Takes bytes up to either of two, or the end of the line.

@@ -1,5 +1,7 @@
 //! Numbers as programs and spreadsheets write them.
 
+use std::ops::RangeInclusive;
+
 use super::Delimiter;
 use crate::Result;
 use crate::error::{bail, quote};
@@ -62,30 +64,40 @@ pub(crate) fn number(text: &[u8], delimiter: Delimiter) -> Result<f64> {
 
 /// Whether a cell holds a number and not a name, though it may be one that [`number`] finds ambiguous.
 pub(crate) fn is_number(text: &[u8]) -> bool {
-    number(text, Delimiter::Byte(b';')).is_ok()
+    let has_digit = text.iter().any(u8::is_ascii_digit);
+    fast_float2::parse::<f64, _>(text).is_ok() || has_digit && local_number(text, Delimiter::Byte(b';')).is_ok()
 }
 
-/// A number with a decimal comma or a typographic minus.
+/// Whether a cell is one of the ways in which programs write a missing number.
+#[inline]
+pub(crate) fn is_missing(cell: &[u8]) -> bool {
+    matches!(cell, b"" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"NaN" | b"nan" | b"NULL" | b"null")
+}
+
+/// A number with a decimal comma, grouped digits or a typographic minus.
 #[cold]
 fn local_number(text: &[u8], delimiter: Delimiter) -> Result<f64> {
     if text.is_empty() {
         bail!("the weight is missing");
     }
     let spelled = String::from_utf8_lossy(text).trim().replace('\u{2212}', "-");
-    let Ok(value) = fast_float2::parse(spelled.replace(',', ".")) else {
-        bail!("the weight {} is not a number", quote(text));
+    let is_digits = |text: &str, lengths: RangeInclusive<usize>| {
+        lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_grouped = |whole: &str, marks: &[char]| {
+        whole.trim_start_matches(['-', '+']).split_once(marks).is_some_and(|(first, rest)| {
+            is_digits(first, 1..=3) && !first.starts_with('0') && rest.split(marks).all(|group| is_digits(group, 3..=3))
+        })
     };
     // Spreadsheets use semicolons where the comma is the decimal mark. Elsewhere 1,234 can be either.
-    let may_group = |(whole, rest): (&str, &str)| {
-        (1..=3).contains(&whole.len())
-            && !whole.starts_with('0')
-            && rest.len() == 3
-            && whole_number(rest.as_bytes()).is_some()
-    };
-    if delimiter != Delimiter::Byte(b';')
-        && spelled.trim_start_matches(['-', '+']).split_once(',').is_some_and(may_group)
-    {
+    if delimiter != Delimiter::Byte(b';') && is_grouped(&spelled, &[',']) {
         bail!("the comma in {} may mark decimals or thousands; write the number with a decimal point", quote(text));
     }
-    Ok(value)
+    let (whole, fraction) = spelled.split_at(spelled.rfind([',', '.']).unwrap_or(spelled.len()));
+    let marks = [if fraction.starts_with(',') { '.' } else { ',' }, ' ', '\u{a0}', '\u{202f}', '\''];
+    let whole = if is_grouped(whole, &marks) { whole.replace(marks, "") } else { whole.into() };
+    match fast_float2::parse(whole + &fraction.replace(',', ".")) {
+        Ok(value) => Ok(value),
+        Err(_) => bail!("the weight {} is not a number", quote(text)),
+    }
 }

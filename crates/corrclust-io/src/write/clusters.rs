@@ -126,7 +126,7 @@ fn write_text(
 #[inline]
 pub(super) fn push_cell(rows: &mut Vec<u8>, text: &str, delimiter: u8) {
     let splits = text.bytes().any(|byte| byte == delimiter || byte < b' ' || matches!(byte, b'"' | b';'));
-    if splits || text.starts_with(' ') || text.ends_with(' ') || crate::read::has_comment_mark(text.as_bytes()) {
+    if splits || text.starts_with(' ') || text.ends_with(' ') || crate::text::has_comment_mark(text.as_bytes()) {
         rows.push(b'"');
         rows.extend_from_slice(text.replace('"', "\"\"").as_bytes());
         rows.push(b'"');

@@ -1,15 +1,13 @@
 //! Upper triangles: a vertex count, the names if the format has them, then the weights row by row.
 
-use super::detect::words;
-use super::layout::{has_comment_mark, is_plain_comment};
-use super::{Listing, weights};
 use crate::error::{bail, quote};
 use crate::ids::{Batch, Collector, IdTypes};
-use crate::text::{Delimiter, Text, count, number};
+use crate::read::{Listing, weights};
+use crate::text::{Delimiter, Text, count, has_comment_mark, is_plain_comment, number, words};
 use crate::{Error, Format, ReadOptions, Result};
 
 /// CP-Lib: the vertices are `1..=n`, and line breaks mean nothing.
-pub(super) fn read_cplib(mut text: Text, options: &ReadOptions) -> Result<Listing> {
+pub fn read_cplib(mut text: Text, options: &ReadOptions) -> Result<Listing> {
     let size = read_size(&mut text)?;
     let (scale, mut pairs) = (weights::chosen_scale(options), Vec::new());
     read_weights(text, size, |u, v, value| {
@@ -20,7 +18,7 @@ pub(super) fn read_cplib(mut text: Text, options: &ReadOptions) -> Result<Listin
 }
 
 /// Jena: one name a line. A weight of `inf` or `-inf` is a rule, which [`Listing::finish`] takes out of the pairs.
-pub(super) fn read_jena(mut text: Text, options: &ReadOptions) -> Result<Listing> {
+pub fn read_jena(mut text: Text, options: &ReadOptions) -> Result<Listing> {
     let size = read_size(&mut text)?;
     let (mut names, mut collector) = (Vec::new(), Collector::default());
     while names.len() < size as usize {

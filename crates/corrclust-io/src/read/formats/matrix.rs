@@ -2,12 +2,11 @@
 
 use hashbrown::HashSet;
 
-use super::columns::{self, is_missing};
-use super::layout::{Layout, is_plain_comment};
-use super::{Listing, weights};
 use crate::error::{bail, quote};
 use crate::ids::{Batch, Collector, IdTypes};
-use crate::text::{Cell, Delimiter, Text, is_number, number, whole_number};
+use crate::read::tables::{Layout, names_pairs};
+use crate::read::{Listing, weights};
+use crate::text::{Cell, Delimiter, Text, is_missing, is_number, number, whole_number};
 use crate::{Error, Format, ReadOptions, Result, Scale};
 
 /// Where a matrix has its labels.
@@ -19,117 +18,104 @@ struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    fn of(layout: &'a Layout, header: Option<bool>) -> Self {
-        let (first, body) = layout.rows.split_first().map_or((&[][..], &[][..]), |(first, body)| (first, body));
-        let is_label = |cell: &String| !is_entry(cell);
-        let starts_rows =
-            |labels: &[String]| !body.is_empty() && body.iter().zip(labels).all(|(row, label)| row[0] == *label);
-        let has_corner = first.first().is_some_and(|corner| corner.is_empty() || is_label(corner));
+    /// `row_count` counts the labels above as a row, and is known only for a short text.
+    fn of(rows: &'a [Vec<String>], row_count: Option<usize>, header: Option<bool>) -> Self {
+        let Some((first, body)) = rows.split_first() else { return Self { size: 0, above: None, beside: false } };
         // R writes no corner cell, so its first row is one short.
         let is_short = body.first().is_some_and(|row| row.len() == first.len() + 1);
-        if header != Some(false) && has_corner && !is_short && starts_rows(&first[1..]) {
+        let has_corner = !is_short && (first[0].is_empty() || !is_entry(&first[0]));
+        if header != Some(false) && has_corner && label_most_rows(&first[1..], body) {
             return Self { size: first.len() - 1, above: Some(&first[1..]), beside: true };
         }
+        // pandas calls unnamed columns 0, 1, 2 and so on.
         let counts_columns = first.iter().zip(0..).all(|(cell, column)| whole_number(cell.as_bytes()) == Some(column));
-        let has_extra_row = layout.row_count == Some(first.len() + 1);
-        if header.unwrap_or(
-            is_short && starts_rows(first) || first.iter().skip(1).any(is_label) || counts_columns && has_extra_row,
-        ) {
+        let is_extra = counts_columns && row_count.is_none_or(|count| count == first.len() + 1);
+        let has_words = !first[1..].iter().all(|cell| is_entry(cell));
+        if header.unwrap_or(has_words || is_extra || is_short && label_most_rows(first, body)) {
             return Self { size: first.len(), above: Some(first), beside: is_short };
         }
-        let beside = first.first().is_some_and(is_label);
+        let beside = !is_entry(&first[0]);
         Self { size: first.len() - usize::from(beside), above: None, beside }
     }
+}
+
+/// Whether most rows start with their label. The others are then reported as the faults they are.
+fn label_most_rows(labels: &[String], rows: &[Vec<String>]) -> bool {
+    let matches = rows.iter().zip(labels).filter(|(row, label)| row[0].eq_ignore_ascii_case(label));
+    2 * matches.count() > rows.len().min(labels.len())
 }
 
 fn is_entry(cell: &str) -> bool {
     is_number(cell.as_bytes()) || is_missing(cell.as_bytes())
 }
 
+/// Counts the rows in sight, up to a few more than a square has, and says whether they are all.
+fn count_rows(text: &mut Text, layout: &Layout) -> Result<(usize, bool)> {
+    let ((mut cursor, is_whole), mut cells) = (text.peek_lines()?, Vec::new());
+    let rows = std::iter::from_fn(|| cursor.content_row(layout.delimiter, &mut cells).ok()?.then_some(()));
+    Ok((rows.take(layout.rows.first().map_or(0, Vec::len) + 2).count(), is_whole))
+}
+
 /// Whether a table that no option describes is a matrix rather than a list of pairs.
-pub(super) fn looks_square(layout: &Layout) -> Result<bool> {
-    let Shape { size, above, beside } = Shape::of(layout, None);
-    let body = &layout.rows[usize::from(above.is_some())..];
-    let entries = |row: &'_ Vec<String>| {
-        row.len() <= size + usize::from(beside) && row[usize::from(beside)..].iter().all(|cell| is_entry(cell))
-    };
-    let row_count = layout.row_count.map(|count| count - usize::from(above.is_some()));
-    if size < 2 || row_count.map_or(layout.rows_seen > size + 1, |count| count != size) || !body.iter().all(entries) {
+pub fn looks_square(text: &mut Text, layout: &Layout) -> Result<bool> {
+    /// A list of pairs that has this many columns of numbers, and as many rows, is taken for a matrix.
+    const SURELY_SQUARE: usize = 5;
+    let (seen, is_whole) = count_rows(text, layout)?;
+    let Shape { size, above, beside } = Shape::of(&layout.rows, is_whole.then_some(seen), None);
+    if size < 2 || above.is_some_and(names_pairs) {
         return Ok(false);
     }
-    if above.is_some() && beside {
-        return Ok(above.is_some_and(|labels| body.iter().zip(labels).all(|(row, label)| row[0] == *label)));
+    let (body, seen) = (&layout.rows[above.iter().len()..], seen.saturating_sub(above.iter().len()));
+    if beside && above.is_some_and(|labels| label_most_rows(labels, body)) {
+        return Ok(size > 3 || seen == size);
     }
-    if above.is_some_and(columns::names_pairs) {
+    let entries: Vec<_> = body.iter().map(|row| &row[usize::from(beside)..]).collect();
+    let fits = entries.iter().all(|row| row.len() <= size && row.iter().all(|cell| is_entry(cell)));
+    if !fits || seen > size || seen < size && is_whole || beside && above.is_some() {
         return Ok(false);
     }
     // What is left is as long as it is wide, which a short list of pairs can be by chance.
-    let entry = |row: usize, column: usize| body[row].get(column + usize::from(beside));
-    let is_symmetric = (0..body.len()).all(|row| (0..row).all(|column| entry(row, column) == entry(column, row)));
-    let has_ids = body.iter().all(|row| {
-        row.iter()
-            .skip(usize::from(beside))
-            .take(2 - usize::from(beside))
-            .all(|cell| whole_number(cell.as_bytes()).is_some())
-    });
-    if size >= 5 || !has_ids && (is_symmetric || !beside) {
+    let is_symmetric = (0..entries.len()).all(|u| (0..u).all(|v| entries[u].get(v) == entries[v].get(u)));
+    let is_id = |cell: &String| cell.parse::<i64>().is_ok_and(|id| id >= 0);
+    let has_ids = entries.iter().all(|row| row.iter().take(2 - usize::from(beside)).all(is_id));
+    if size >= SURELY_SQUARE || is_symmetric && !has_ids && size > 2 {
         return Ok(true);
     }
-    if is_symmetric && size > 2 {
+    let has_fractions = entries.iter().any(|row| row.iter().take(2).any(|cell| cell.contains('.')));
+    if size > 2 && (is_symmetric || has_fractions && !beside) {
         bail!("this can be a {size} by {size} matrix or a list of pairs; give --format matrix or --format table");
     }
-    Ok(false)
+    Ok(has_fractions && is_symmetric && !beside)
 }
 
-pub(super) fn read(mut text: Text, layout: &Layout, options: &ReadOptions) -> Result<Listing> {
-    let shape = Shape::of(layout, options.header);
-    if shape.above.is_some() {
-        text.skip(layout.row_ends[0]);
-    }
-    let scale = weights::chosen_scale(options);
-    let mut labels: Vec<Vec<u8>> = shape.above.unwrap_or_default().iter().map(|label| label.clone().into()).collect();
-    let (mut values, mut rows) = (Vec::new(), 0);
-    while let Some(block) = text.next_block(layout.delimiter)? {
-        let (mut cursor, mut cells) = (block.cursor(), Vec::new());
-        while !cursor.is_done() {
-            if is_plain_comment(cursor.rest()) {
-                cursor.whole_line();
-                continue;
-            }
-            let parsed = cursor.row(layout.delimiter, &mut cells).and_then(|()| {
-                if cells.is_empty() {
-                    return Ok(());
-                }
-                if rows == shape.size {
-                    bail!("the matrix has more rows than its {rows} columns");
-                }
-                if shape.beside {
-                    check_label(&cells[0].text(), rows, &mut labels)?;
-                }
-                rows += 1;
-                parse_row(
-                    &cells[usize::from(shape.beside)..],
-                    rows - 1,
-                    shape.size,
-                    layout.delimiter,
-                    scale,
-                    &mut values,
-                )
-            });
-            parsed.map_err(|error| error.at_line(cursor.line()))?;
+pub fn read(mut text: Text, mut layout: Layout, options: &ReadOptions) -> Result<Listing> {
+    let (seen, is_whole) = count_rows(&mut text, &layout)?;
+    let Shape { size, above, beside } = Shape::of(&layout.rows, is_whole.then_some(seen), options.header);
+    let mut labels: Vec<Vec<u8>> = above.unwrap_or_default().iter().map(|label| label.clone().into()).collect();
+    let header_rows = above.iter().len();
+    layout.skip_rows(&mut text, header_rows);
+    let (scale, mut values, mut rows) = (weights::chosen_scale(options), Vec::new(), 0);
+    text.for_each_row(layout.delimiter, |cells| {
+        if rows == size {
+            bail!("the matrix has more rows than its {size} columns");
         }
-    }
-    if rows != shape.size {
-        bail!("the matrix has {} columns but {rows} rows", shape.size);
+        if beside {
+            check_label(&cells[0].text(), rows, &mut labels)?;
+        }
+        rows += 1;
+        parse_row(&cells[usize::from(beside)..], rows - 1, size, layout.delimiter, scale, &mut values)
+    })?;
+    if rows != size {
+        bail!("the matrix has {size} columns but {rows} rows");
     }
     let (mut batch, mut collector) = (Batch::default(), Collector::default());
     let (keys, types) = if labels.is_empty() {
-        collector.declared = 1..rows as u32 + 1;
+        collector.declared = 1..size as u32 + 1;
         (collector.declared.clone().collect(), IdTypes::INTEGER)
     } else {
         (label_keys(&labels, &mut batch, &mut collector)?, IdTypes::text(false))
     };
-    let notes = for_each_pair(&values, rows, |u, v, value| batch.push(keys[u], keys[v], value));
+    let notes = for_each_pair(&values, size, |u, v, value| batch.push(keys[u], keys[v], value));
     drop(values);
     collector.absorb(batch)?;
     Ok(Listing { notes, ..Listing::new(Format::Matrix, collector, types, Some(scale)) })
@@ -165,7 +151,7 @@ fn parse_row(
 }
 
 /// Makes each label a vertex, and returns its key in the batch.
-pub(super) fn label_keys(labels: &[Vec<u8>], batch: &mut Batch, collector: &mut Collector) -> Result<Vec<u32>> {
+pub fn label_keys(labels: &[Vec<u8>], batch: &mut Batch, collector: &mut Collector) -> Result<Vec<u32>> {
     let (mut seen, mut vertices) = (HashSet::new(), Batch::default());
     for label in labels {
         if !seen.insert(label) {
@@ -182,7 +168,7 @@ pub(super) fn label_keys(labels: &[Vec<u8>], batch: &mut Batch, collector: &mut 
 ///
 /// A symmetric matrix, or one with a triangle of nothing but zeros, gives each pair once. Any other gives both
 /// directions, to be combined like any repeats.
-pub(super) fn for_each_pair(values: &[f64], size: usize, mut keep: impl FnMut(usize, usize, f64)) -> Vec<String> {
+pub fn for_each_pair(values: &[f64], size: usize, mut keep: impl FnMut(usize, usize, f64)) -> Vec<String> {
     let (mut symmetric, mut has_upper, mut has_lower) = (true, false, false);
     // In tiles, so that reading down the columns stays in the cache.
     const TILE: usize = 32;

@@ -3,15 +3,16 @@
 use corrclust::Pair;
 use corrclust::model::MAX_VERTICES;
 
-use super::{Listing, matrix, weights};
+use super::matrix;
 use crate::error::bail;
 use crate::ids::{Batch, Collector, IdTypes};
+use crate::read::{Listing, weights};
 use crate::{Format, ReadOptions, Result};
 
 /// How many pairs share a batch. It bounds the memory that ids too large to be their own keys take as text.
 const BATCH_PAIRS: usize = 1 << 14;
 
-pub(super) fn pairs(
+pub fn pairs(
     left: &[i64],
     right: &[i64],
     weights: Option<&[f64]>,
@@ -44,7 +45,7 @@ pub(super) fn pairs(
     Ok(Listing::new(Format::Table, collector, IdTypes::INTEGER, weights.map(|_| scale)))
 }
 
-pub(super) fn matrix(values: &[f64], size: usize, options: &ReadOptions) -> Result<Listing> {
+pub fn matrix(values: &[f64], size: usize, options: &ReadOptions) -> Result<Listing> {
     if size.checked_mul(size) != Some(values.len()) {
         bail!("{} entries do not make a square matrix of {size} rows", values.len());
     }

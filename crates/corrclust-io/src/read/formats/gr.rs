@@ -2,20 +2,17 @@
 
 use corrclust::Pair;
 
-use super::detect::words;
-use super::layout::has_comment_mark;
-use super::parallel::pipeline;
-use super::{Listing, weights};
 use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes};
-use crate::text::{Block, Cursor, Delimiter, Text, count, number, whole_number};
+use crate::read::{Listing, pipeline, weights};
+use crate::text::{Block, Cursor, Delimiter, Text, count, has_comment_mark, number, whole_number, words};
 use crate::{Error, Format, ReadOptions, Result, Scale};
 
-pub(super) fn is_comment(line: &[u8]) -> bool {
+pub fn is_comment(line: &[u8]) -> bool {
     line.starts_with(b"c") || has_comment_mark(line)
 }
 
-pub(super) fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
+pub fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
     let header = parse_header(text.peek_content(is_comment)?.unwrap_or_default());
     let header_line = text.line();
     let (vertices, lines) = header.map_err(|error| error.at_line(header_line))?;
@@ -88,7 +85,7 @@ fn parse_line(cursor: &mut Cursor, vertices: u32, scale: Scale) -> Result<Option
 
 /// A vertex of a format that numbers them from 1.
 #[inline]
-pub(super) fn vertex(word: &[u8], vertices: u32) -> Result<u32> {
+pub fn vertex(word: &[u8], vertices: u32) -> Result<u32> {
     match whole_number(word) {
         Some(v) if (1..=vertices.into()).contains(&v) => Ok(v as u32),
         _ => bail!("the vertex {} is out of range: the header numbers them from 1 to {vertices}", quote(word)),

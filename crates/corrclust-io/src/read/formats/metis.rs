@@ -5,12 +5,11 @@
 
 use corrclust::Pair;
 
-use super::detect::words;
-use super::layout::has_comment_mark;
-use super::{Listing, gr, weights};
+use super::gr;
 use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes};
-use crate::text::{Delimiter, Text, count, number, whole_number};
+use crate::read::{Listing, weights};
+use crate::text::{Delimiter, Text, count, has_comment_mark, number, whole_number, words};
 use crate::{Error, Format, ReadOptions, Result, Scale};
 
 struct Header {
@@ -21,7 +20,7 @@ struct Header {
     scale: Option<Scale>,
 }
 
-pub(super) fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
+pub fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
     let header = parse_header(text.peek_content(has_comment_mark)?.unwrap_or_default(), options);
     let header_line = text.line();
     let header = header.map_err(|error| error.at_line(header_line))?;

@@ -12,39 +12,38 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use parquet::file::reader::ChunkReader;
 
-use super::Listing;
-use super::columns::Columns;
-use super::open::Part;
-use super::parallel::pipeline;
 use crate::error::{bail, quote};
 use crate::ids::{Batch, Collector, IdTypes};
+use crate::read::open::Part;
+use crate::read::tables::Columns;
+use crate::read::{Listing, pipeline};
 use crate::{Error, Format, ReadOptions, Result};
 
 /// Batches are cut to this, to stay in the cache and to share among threads.
 const BATCH_ROWS: usize = 1 << 13;
 
 /// Record batches with only the wanted columns, in the wanted order.
-pub(super) type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + Send + 'a>;
+pub type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch>> + Send + 'a>;
 
-pub(super) fn read_stream(stream: Box<dyn RecordBatchReader + Send + '_>, options: &ReadOptions) -> Result<Listing> {
+pub fn read_stream(stream: Box<dyn RecordBatchReader + Send + '_>, options: &ReadOptions) -> Result<Listing> {
     let schema = stream.schema();
     read(&schema, options, |wanted| Box::new(stream.map(move |batch| Ok(batch?.project(&wanted)?))))
 }
 
-pub(super) fn read_parquet(parts: Vec<Part>, options: &ReadOptions) -> Result<Listing> {
+pub fn read_parquet(parts: Vec<Part>, options: &ReadOptions) -> Result<Listing> {
     let schema = parquet_schema(&parts)?;
     read(&schema, options, |wanted| parquet_batches(parts, schema.clone(), wanted))
 }
 
-pub(super) fn column_names(schema: &Schema) -> Vec<String> {
+pub fn column_names(schema: &Schema) -> Vec<String> {
     schema.fields().iter().map(|field| field.name().clone()).collect()
 }
 
-pub(super) fn parquet_schema(parts: &[Part]) -> Result<SchemaRef> {
+pub fn parquet_schema(parts: &[Part]) -> Result<SchemaRef> {
     Ok(open_part(&parts[0], &[])?.0)
 }
 
-pub(super) fn parquet_batches(parts: Vec<Part>, schema: SchemaRef, wanted: Vec<usize>) -> Batches<'static> {
+pub fn parquet_batches(parts: Vec<Part>, schema: SchemaRef, wanted: Vec<usize>) -> Batches<'static> {
     let mut stored = wanted.clone();
     stored.sort_unstable();
     let order: Arc<[usize]> = wanted.iter().map(|column| stored.partition_point(|other| other < column)).collect();
@@ -76,7 +75,11 @@ fn open_part(part: &Part, columns: &[usize]) -> Result<(SchemaRef, ParquetRecord
 
 fn read<'a>(schema: &Schema, options: &ReadOptions, open: impl FnOnce(Vec<usize>) -> Batches<'a>) -> Result<Listing> {
     let names = column_names(schema);
-    let columns = Columns::find(&names, true, options)?;
+    let may_weigh = |column: usize| {
+        let data_type = value_type(schema.field(column).data_type());
+        data_type.is_numeric() || *data_type == DataType::Boolean
+    };
+    let columns = Columns::find(&names, true, may_weigh, options)?;
     let common_type = |[left, right]: [usize; 2]| -> Result<_> {
         let (left, right) = (id_type(schema, left)?, id_type(schema, right)?);
         let fits_i64 = |data_type: &DataType| data_type.is_integer() && *data_type != DataType::UInt64;
@@ -161,7 +164,7 @@ fn parse(table: &RecordBatch, rows_before: usize, columns: &Columns) -> Result<B
 }
 
 /// A column of any type, as ids.
-pub(super) enum IdColumn {
+pub enum IdColumn {
     Integers(Int64Array),
     Texts(StringArray),
     LargeTexts(LargeStringArray),
