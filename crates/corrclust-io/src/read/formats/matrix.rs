@@ -139,7 +139,7 @@ fn parse_row(
     values: &mut Vec<f64>,
 ) -> Result<()> {
     // Between delimiters, cells that are empty may be left off the end.
-    if cells.len() > size || cells.len() < size && (delimiter == Delimiter::Blank || cells.len() < row) {
+    if cells.len() > size || cells.len() < size && (delimiter == Delimiter::Blank || (1..row).contains(&cells.len())) {
         bail!("the matrix has {size} columns, but this row has {} entries", cells.len());
     }
     for (column, cell) in cells.iter().enumerate() {

@@ -22,6 +22,9 @@ pub fn has_header(rows: &[Vec<String>], options: &ReadOptions) -> bool {
         let is_unlike = body.iter().all(has_text_ids) || body.len() >= 8 && body.iter().all(has_fraction);
         return *first == ["0", "1", "2"] && !body.is_empty() && is_unlike;
     }
+    if !body.is_empty() && body.iter().all(|row| has_row_name(row, first)) {
+        return true;
+    }
     let is_above_numbers = |column: usize| {
         !body.is_empty() && body.iter().all(|row| row == first || row.get(column).is_some_and(is_numeric))
     };
@@ -56,14 +59,18 @@ pub fn take_header(
     }
     let mut names = first.clone();
     layout.skip_rows(text, 1);
-    // R gives its column of row names no header. They are numbers: quoted, or else counting from 1.
-    let has_row_name = |row: &Vec<String>| row.len() == names.len() + 1 && whole_number(row[0].as_bytes()).is_some();
+    // Row names are quoted or count from 1. Other rows that are too wide are faults.
     let is_quoted = text.peek_line().is_ok_and(|line| line.is_some_and(|line| line.starts_with(b"\"")));
     let is_counted = layout.delimiter != Delimiter::Byte(b',') && layout.counts_rows_from(1);
-    if !layout.rows.is_empty() && layout.rows.iter().all(has_row_name) && (is_quoted || is_counted) {
+    if !layout.rows.is_empty() && layout.rows.iter().all(|row| has_row_name(row, &names)) && (is_quoted || is_counted) {
         names.insert(0, String::new());
     }
     Some(names)
+}
+
+/// R numbers the rows in a column that has no header.
+fn has_row_name(row: &[String], header: &[String]) -> bool {
+    row.len() == header.len() + 1 && whole_number(row[0].as_bytes()).is_some()
 }
 
 fn names_in(comment: &[u8]) -> Option<Vec<String>> {

@@ -1,0 +1,64 @@
+//! Tests of the readers and writers through the public interface.
+
+mod arrow;
+mod formats;
+mod large;
+mod output;
+mod rules;
+mod tables;
+mod weights;
+
+use std::path::PathBuf;
+
+use corrclust_io::{Dataset, Input, ReadOptions, Table};
+use tempfile::TempDir;
+
+fn read(text: impl AsRef<[u8]>, options: &ReadOptions) -> corrclust_io::Result<Dataset> {
+    corrclust_io::read(Input::Bytes(text.as_ref()), options)
+}
+
+/// The vertices, the pairs and the unlisted weight, as `a b c | a-b:1 b-c:-2 | 0`.
+fn show(dataset: &Dataset) -> String {
+    let name = |v| dataset.ids.name(v);
+    let vertices: Vec<_> = (0..dataset.ids.len() as u32).map(name).collect();
+    let pairs = dataset.problem.pairs().map(|pair| format!("{}-{}:{}", name(pair.u), name(pair.v), pair.weight));
+    format!("{} | {} | {}", vertices.join(" "), pairs.collect::<Vec<_>>().join(" "), dataset.problem.unlisted() + 0.0)
+}
+
+#[track_caller]
+fn assert_reads(text: impl AsRef<[u8]>, options: &ReadOptions, expected: &str) {
+    let found = read(&text, options).map_or_else(|error| error.to_string(), |dataset| show(&dataset));
+    assert_eq!(found, expected, "for {:?}", String::from_utf8_lossy(text.as_ref()));
+}
+
+#[track_caller]
+fn assert_refused(text: impl AsRef<[u8]>, options: &ReadOptions, cause: &str) {
+    let found = read(&text, options).map_or_else(|error| error.to_string(), |dataset| show(&dataset));
+    assert!(found.contains(cause), "{found:?} lacks {cause:?}, for {:?}", String::from_utf8_lossy(text.as_ref()));
+}
+
+fn defaults() -> ReadOptions {
+    ReadOptions::default()
+}
+
+fn both(left: &str, right: &str) -> Option<[String; 2]> {
+    Some([left.into(), right.into()])
+}
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn table(&self, name: &str, content: impl AsRef<[u8]>) -> Table {
+        Table::File(self.file(name, content))
+    }
+}
