@@ -1,5 +1,7 @@
 //! A dense graph as bits, where two rows meet 64 vertices at a time.
 
+use fearless_simd::{Level, dispatch};
+
 use super::Rows;
 use crate::model::Vertex;
 
@@ -40,7 +42,6 @@ impl Matrix {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
 fn count_both(a: &[u64], b: &[u64]) -> usize {
-    a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum()
+    dispatch!(Level::new(), _simd => a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum())
 }

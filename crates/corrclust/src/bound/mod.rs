@@ -14,11 +14,10 @@ mod variables;
 pub use dual::{Dual, Lattice};
 use fastrand::Rng;
 pub use inequality::Shape;
-use multiversion::multiversion;
 use rows::{Rows, clip};
 pub use seed::Seed;
 use separate::Separator;
-use variables::{PADDING, Variables};
+use variables::Variables;
 
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
 use crate::work::{Meter, Workers, knob};
@@ -51,7 +50,7 @@ impl Relaxation {
         let positive = instance.pairs().map(|(_, _, w)| w).filter(|&w| w > 0);
         let (count, sum) = positive.fold((0.0, 0.0), |(count, sum), w| (count + 1.0, sum + (w as f64).ln()));
         let mut this =
-            Self::blank(instance, knob("eta", 0.3) / (sum / f64::max(count, 1.0)).exp(), Separator::default());
+            Self::blank(instance, knob("eta", 0.7) / (sum / f64::max(count, 1.0)).exp(), Separator::default());
         let together = |&(u, v): &(Vertex, Vertex)| f32::from(labels[u as usize] == labels[v as usize]);
         this.anchor = this.variables.ends.iter().map(together).collect();
         this.evaluate(instance);
@@ -107,9 +106,9 @@ impl Relaxation {
 
     /// Adds violated rows, drops idle ones, takes some proximal steps and evaluates the multipliers.
     pub fn round(&mut self, instance: &Instance, workers: &Workers, rng: &mut Rng, meter: &Meter) {
-        let point: Vec<f32> = self.z.iter().map(|&z| clip(z)).collect();
-        let found = self.separator.separate(instance, &self.variables, &point, &self.rows, workers, rng, meter);
-        let before = self.rows.term_count();
+        let began = meter.spent();
+        let found = self.separator.separate(instance, &self.variables, &self.anchor, &self.rows, workers, rng, meter);
+        let (old, before) = (self.rows.rows.len(), self.rows.term_count());
         for (shape, vertices) in found.iter().take_while(|_| !meter.interrupted()) {
             let may_repeat = matches!(shape, Shape::ChordedCycle | Shape::Wheel);
             self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, may_repeat);
@@ -120,17 +119,19 @@ impl Relaxation {
         }
         self.anchor.resize(self.variables.len(), 0.0);
         self.z.extend(self.variables.weights[self.z.len()..].iter().map(|&w| (w as f64 * self.pace) as f32));
-        self.rows.weed(rng);
-        let momentum = knob("mom", 1.0) as f32;
-        for _ in 0..knob("steps", 4.0) as usize {
-            for _ in (0..knob("sweeps", 5.0) as usize).take_while(|_| !meter.interrupted()) {
-                self.rows.sweep(&mut self.z);
-                meter.spend(self.rows.term_count() + 4 * self.rows.rows.len());
+        self.rows.weed(old, rng);
+        // Where separation is dear, the rows it found are used for longer.
+        let per_step = self.rows.term_count() + 4 * self.rows.rows.len() + self.variables.len() / 2 + 1;
+        let steps = ((meter.spent() - began) as f64 * knob("ratio", 0.7) / per_step as f64)
+            .clamp(knob("steps", 7.0), knob("maxsteps", 60.0));
+        for _ in (0..steps as usize).take_while(|_| !meter.interrupted()) {
+            for _ in 0..knob("sweeps", 1.0) as usize {
+                self.rows.sweep(&mut self.z, workers);
+                meter.spend(per_step);
             }
-            move_anchor(&mut self.anchor, &mut self.z, momentum);
+            move_anchor(&mut self.anchor, &mut self.z, knob("mom", 1.0) as f32);
         }
-        self.rows.age();
-        meter.spend(12 * self.variables.len());
+        meter.spend(6 * self.variables.len() + 2 * self.rows.term_count());
         self.evaluate(instance);
     }
 
@@ -166,7 +167,7 @@ impl Relaxation {
     /// The same, each with its reduced cost in [`Self::dual`].
     pub fn priced(&self) -> impl Iterator<Item = (Variable, i64)> {
         let pairs = self.variables.ends.iter().zip(&self.variables.weights);
-        let all = pairs.zip(self.anchor.iter().zip(&self.dual.reduced_costs)).skip(PADDING);
+        let all = pairs.zip(self.anchor.iter().zip(&self.dual.reduced_costs));
         all.map(|((&(u, v), &weight), (&value, &cost))| (Variable { u, v, weight, value }, cost))
             .filter(|(variable, _)| variable.weight != FORBIDDEN)
     }
@@ -183,13 +184,7 @@ impl Relaxation {
         for row in &self.rows.rows {
             self.rows.terms(row).for_each(|(j, c)| loads[j] += f64::from(row.multiplier * f32::from(c.abs())));
         }
-        loads
-            .into_iter()
-            .zip(&self.variables.weights)
-            .skip(PADDING)
-            .filter(|&(_, &w)| w != FORBIDDEN)
-            .map(|(load, _)| load)
-            .collect()
+        loads.into_iter().zip(&self.variables.weights).filter(|&(_, &w)| w != FORBIDDEN).map(|(load, _)| load).collect()
     }
 
     pub fn describe(&self, instance: &Instance) -> String {
@@ -217,7 +212,6 @@ impl Relaxation {
     }
 }
 
-#[multiversion(targets = "simd")]
 fn move_anchor(anchor: &mut [f32], z: &mut [f32], momentum: f32) {
     for (anchor, z) in anchor.iter_mut().zip(z) {
         let x = clip(*anchor + momentum * (clip(*z) - *anchor));

@@ -1,13 +1,18 @@
 //! Inequalities laid out for the hot loop, each with its multiplier.
 
-use multiversion::multiversion;
+use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 
 use super::inequality::{Inequalities, Shape};
-use super::variables::{PADDING, Variables};
+use super::variables::Variables;
 use crate::model::{Instance, Vertex};
-use crate::work::knob;
+use crate::work::{Workers, knob};
 
 const WIDTH: usize = 4;
+/// The variables of a large sparse instance are cut into zones of at least this many. Rows that stay within a zone
+/// are swept together, which spares the cache, and zones are swept side by side.
+const ZONE: usize = 1 << 16;
+/// Rows are sorted by length in batches of this many, so that the loops over them are predictable.
+const BATCH: usize = 512;
 
 /// Terms in the width of a vector register.
 #[derive(Clone, Copy)]
@@ -23,8 +28,8 @@ pub struct Row {
     pub limit: f32,
     /// The multiplier, in units of the step size.
     pub multiplier: f32,
-    /// How many rounds in a row ended with no multiplier.
-    idle: u32,
+    /// Its least and its greatest variable.
+    span: (u32, u32),
 }
 
 #[derive(Default)]
@@ -34,6 +39,9 @@ pub struct Rows {
     chunks: Vec<Chunk>,
     /// Every variable in `chunks` is below this.
     variable_count: usize,
+    /// The first rows, by zone: how many lie within each. Rows that span zones follow.
+    zones: Vec<usize>,
+    zone_width: usize,
     terms: Vec<(u32, i32)>,
 }
 
@@ -72,43 +80,42 @@ impl Rows {
         if terms.iter().map(|term| term.1.max(0)).sum::<i32>() <= limit || terms.is_empty() {
             return;
         }
-        let padding = (self.rows.len() % PADDING) as u32;
-        terms.resize(terms.len().next_multiple_of(WIDTH), (padding, 0));
+        let span = terms.iter().fold((u32::MAX, 0), |(least, most), &(j, _)| (j.min(least), j.max(most)));
+        terms.resize(terms.len().next_multiple_of(WIDTH), (terms[0].0, 0));
         let (first, chunks) = (self.chunks.len() as u32, (terms.len() / WIDTH) as u32);
         self.chunks.extend(terms.as_chunks::<WIDTH>().0.iter().map(|terms| Chunk {
             variables: terms.map(|term| term.0),
             coefficients: terms.map(|term| i16::try_from(term.1).expect("inequalities are short")),
         }));
-        self.rows.push(Row { first, chunks, limit: limit as f32, multiplier, idle: 0 });
+        self.rows.push(Row { first, chunks, limit: limit as f32, multiplier, span });
         self.inequalities.push(shape, vertices.iter().copied());
         self.variable_count = self.variable_count.max(variables.len());
     }
 
-    /// Drops the rows that have long been idle, and shuffles the rest.
-    pub fn weed(&mut self, rng: &mut fastrand::Rng) {
-        let patience = knob("idle", 1.0) as u32;
-        let mut order: Vec<usize> = (0..self.rows.len()).filter(|&i| self.rows[i].idle < patience).collect();
-        rng.shuffle(&mut order);
-        // Rows of one length stand together, so that the loops over them are predictable.
-        for window in order.chunks_mut(knob("window", 512.0) as usize) {
-            window.sort_unstable_by_key(|&i| self.rows[i].chunks);
+    /// Drops those of the first `old` rows that have no multiplier, and shuffles the rest.
+    pub fn weed(&mut self, old: usize, rng: &mut fastrand::Rng) {
+        let zone_width = ZONE.max(self.variable_count.div_ceil(16));
+        let zone_count = self.variable_count.div_ceil(zone_width);
+        let mut zones = vec![Vec::new(); zone_count + 1];
+        for (i, row) in self.rows.iter().enumerate().filter(|&(i, row)| i >= old || row.multiplier > 0.0) {
+            let (first, last) = (row.span.0 as usize / zone_width, row.span.1 as usize / zone_width);
+            zones[if first == last { first } else { zone_count }].push(i);
         }
-        let mut kept = Self { variable_count: self.variable_count, ..Self::default() };
+        for zone in &mut zones {
+            rng.shuffle(zone);
+            zone.chunks_mut(BATCH).for_each(|batch| batch.sort_unstable_by_key(|&i| self.rows[i].chunks));
+        }
+        let mut kept = Self { variable_count: self.variable_count, zone_width, ..Self::default() };
+        kept.zones = zones[..zone_count].iter().map(Vec::len).collect();
         kept.chunks.reserve(self.chunks.len());
         kept.rows.reserve(self.rows.len());
-        for i in order {
+        for i in zones.into_iter().flatten() {
             let (row, (shape, vertices)) = (self.rows[i], self.inequalities.get(i));
             kept.rows.push(Row { first: kept.chunks.len() as u32, ..row });
             kept.chunks.extend_from_slice(self.chunks_of(&row));
             kept.inequalities.push(shape, vertices.iter().copied());
         }
         *self = kept;
-    }
-
-    pub fn age(&mut self) {
-        for row in &mut self.rows {
-            row.idle = if row.multiplier > 0.0 { 0 } else { row.idle + 1 };
-        }
     }
 
     fn chunks_of(&self, row: &Row) -> &[Chunk] {
@@ -124,38 +131,46 @@ impl Rows {
     }
 
     /// One step of coordinate ascent on each multiplier. `z` is the point before it is clipped to `[0, 1]`.
-    pub fn sweep(&mut self, z: &mut [f32]) {
+    pub fn sweep(&mut self, z: &mut [f32], workers: &Workers) {
         assert!(z.len() >= self.variable_count);
-        sweep(&mut self.rows, &self.chunks, z);
+        let (ticks, chunks, width, mut rest) =
+            (self.term_count() as u64, &self.chunks, self.zone_width, &mut self.rows[..]);
+        let sweep_zone = |(rows, offset, z): (&mut [Row], usize, &mut [f32])| {
+            dispatch!(Level::new(), simd => sweep(simd, rows, chunks, offset, z));
+        };
+        let zones = self.zones.iter().zip(z.chunks_mut(width)).enumerate();
+        let zones = zones.filter_map(|(zone, (&count, z))| Some((rest.split_off_mut(..count)?, zone * width, z)));
+        workers.map(zones.collect(), ticks, sweep_zone);
+        sweep_zone((rest, 0, z));
     }
 }
 
 /// The step is Newton's, but counts as free all terms near enough to become so.
-#[multiversion(targets("x86_64+avx2+fma", "x86_64+sse4.1"))]
-fn sweep(rows: &mut [Row], chunks: &[Chunk], z: &mut [f32]) {
-    let (omega, reach, floor) = (knob("omega", 1.3) as f32, 0.5 + knob("reach", 0.1) as f32, knob("floor", 1.0) as f32);
+/// `z` begins at variable `offset` and covers the span of every row.
+#[inline(always)]
+fn sweep<S: Simd>(simd: S, rows: &mut [Row], chunks: &[Chunk], offset: usize, z: &mut [f32]) {
+    let (omega, reach, floor) =
+        (knob("omega", 1.1) as f32, 0.5 + knob("reach", 0.03) as f32, knob("floor", 1.0) as f32);
+    let zero = f32x4::splat(simd, 0.0);
     for row in rows {
         let chunks = &chunks[row.first as usize..][..row.chunks as usize];
-        let (mut activity, mut curvature) = ([0.0; WIDTH], [0.0; WIDTH]);
+        let (mut activity, mut curvature) = (zero, zero);
         for chunk in chunks {
-            // SAFETY: `Rows::sweep` checked that `z` covers every variable.
-            let values = chunk.variables.map(|j| unsafe { *z.get_unchecked(j as usize) });
-            let coefficients = chunk.coefficients.map(f32::from);
-            for i in 0..WIDTH {
-                activity[i] += coefficients[i] * clip(values[i]);
-                curvature[i] += if (values[i] - 0.5).abs() < reach { coefficients[i] * coefficients[i] } else { 0.0 };
-            }
+            // SAFETY: `weed` sorted the rows into zones by span, and `Rows::sweep` checked the length of `z`.
+            let values = f32x4::from_fn(simd, |i| unsafe { *z.get_unchecked(chunk.variables[i] as usize - offset) });
+            let coefficients: f32x4<S> = i32x4::from_fn(simd, |i| chunk.coefficients[i].into()).to_float();
+            activity += coefficients * values.max(zero).min(1.0);
+            curvature += (values - 0.5).abs().simd_lt(reach).select(coefficients * coefficients, zero);
         }
-        let total = |lanes: [f32; WIDTH]| (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-        let step = omega * (total(activity) - row.limit) / (total(curvature) + floor);
+        let step = (activity.reduce_sum() - row.limit) * (omega / (curvature.reduce_sum() + floor));
         let step = if step > -row.multiplier { step } else { -row.multiplier };
         if step != 0.0 {
             row.multiplier += step;
             for chunk in chunks {
-                let changes = chunk.coefficients.map(|coefficient| step * f32::from(coefficient));
-                for (j, change) in chunk.variables.into_iter().zip(changes) {
+                let coefficients: f32x4<S> = i32x4::from_fn(simd, |i| chunk.coefficients[i].into()).to_float();
+                for (j, change) in chunk.variables.into_iter().zip((coefficients * step).to_array()) {
                     // SAFETY: as above.
-                    unsafe { *z.get_unchecked_mut(j as usize) -= change };
+                    unsafe { *z.get_unchecked_mut(j as usize - offset) -= change };
                 }
             }
         }

@@ -4,13 +4,12 @@ use hashbrown::HashMap;
 
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
 
-/// The first slots belong to no pair. They pad rows, in turn, so that consecutive rows share no memory.
-pub const PADDING: usize = 32;
 /// Up to this many vertices, a matrix finds the variable of a pair.
 const MAX_MATRIX_VERTICES: usize = 1400;
+/// The index holds one more than the number of a variable, or one of these two.
 const ABSENT: u32 = 0;
-/// Stands for a forbidden pair, which is 0 and needs no term.
-const ZERO: u32 = 1;
+/// A forbidden pair is 0 and needs no term.
+const ZERO: u32 = u32::MAX;
 
 pub struct Variables {
     pub ends: Vec<(Vertex, Vertex)>,
@@ -29,22 +28,20 @@ enum Index {
 
 impl Variables {
     pub fn new(instance: &Instance) -> Self {
-        let (n, capacity) = (instance.vertex_count(), PADDING + instance.pair_count());
+        let (n, capacity) = (instance.vertex_count(), instance.pair_count());
         let (mut ends, mut weights) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        ends.resize(PADDING, (0, 0));
-        weights.resize(PADDING, 0);
         instance.pairs().for_each(|(u, v, w)| {
             ends.push((u, v));
             weights.push(w);
         });
         let index = if n <= MAX_MATRIX_VERTICES {
             let mut matrix = vec![ABSENT; n * n];
-            for (j, (&(u, v), &w)) in (0..).zip(ends.iter().zip(&weights)).skip(PADDING) {
+            for (j, (&(u, v), &w)) in (1..).zip(ends.iter().zip(&weights)) {
                 matrix[u as usize * n + v as usize] = if w == FORBIDDEN { ZERO } else { j };
             }
             Index::Matrix(matrix)
         } else {
-            let mut next = PADDING as u32;
+            let mut next = 0_u32;
             let bases = instance.vertices().map(|u| {
                 let base = next.wrapping_sub(instance.listed(u).partition_point(|&v| v < u) as u32);
                 next = base.wrapping_add(instance.listed(u).len() as u32);
@@ -79,10 +76,10 @@ impl Variables {
             if weight == FORBIDDEN {
                 return None;
             }
-            *slot = self.ends.len() as u32;
+            *slot = self.ends.len() as u32 + 1;
             self.ends.push((u, v));
             self.weights.push(weight);
         }
-        (*slot != ZERO).then_some(*slot)
+        (*slot != ZERO).then_some(*slot - 1)
     }
 }

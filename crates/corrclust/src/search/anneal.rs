@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::clustering::Clustering;
 use super::gains::{Gains, Margins, Table};
@@ -20,6 +21,7 @@ static EXPONENTIAL: LazyLock<[f32; 1024]> =
     LazyLock::new(|| std::array::from_fn(|i| -((i as f32 + 0.5) / 1024.0).ln()));
 
 /// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made.
+#[inline(always)]
 fn sweep(
     clustering: &mut Clustering,
     gains: &mut impl Gains,
@@ -53,8 +55,10 @@ fn sweep(
 /// Makes improving moves until none is left.
 pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
     let mut margins = Margins::new(clustering.instance);
-    for _ in 0..MAX_DESCENT_SWEEPS {
-        if sweep(clustering, &mut margins, |_| 0.0, rng, meter) == 0 {
+    for round in 0..MAX_DESCENT_SWEEPS {
+        // The first sweeps also make moves that gain nothing, which often open the way for others.
+        let tolerance = if round < knob("ties", 2.0) as usize { 0.5 } else { 0.0 };
+        if sweep(clustering, &mut margins, |_| tolerance, rng, meter) == 0 {
             break;
         }
     }
@@ -68,13 +72,28 @@ pub fn anneal(clustering: &mut Clustering, unrest: f32, ticks: u64, rng: &mut Rn
     }
     let hot = temperature_for(&losses, unrest);
     let cold = temperature_for(&losses, unrest * knob("cold", 0.02) as f32);
-    let entries = clustering.instance.pair_count() as u64;
-    match (ticks > 50 * entries).then(|| Table::new(clustering)).flatten() {
-        Some(table) => cool(clustering, table, (hot, cold), ticks, rng, meter),
-        None => cool(clustering, Margins::new(clustering.instance), (hot, cold), ticks, rng, meter),
+    if ticks < 50 * clustering.instance.pair_count() as u64
+        || dispatch!(Level::new(), simd => cool_by_table(simd, clustering, (hot, cold), ticks, rng, meter)).is_none()
+    {
+        cool(clustering, Margins::new(clustering.instance), (hot, cold), ticks, rng, meter);
     }
 }
 
+#[inline(always)]
+fn cool_by_table(
+    simd: impl Simd,
+    clustering: &mut Clustering,
+    range: (f32, f32),
+    ticks: u64,
+    rng: &mut Rng,
+    meter: &Meter,
+) -> Option<()> {
+    let table = Table::new(simd, clustering)?;
+    cool(clustering, table, range, ticks, rng, meter);
+    Some(())
+}
+
+#[inline(always)]
 fn cool(
     clustering: &mut Clustering,
     mut gains: impl Gains,

@@ -114,6 +114,14 @@ impl<'a> Clustering<'a> {
         self.labels[v as usize] = to;
         to
     }
+
+    /// Takes back the latest move, in which `v` left the cluster `from`.
+    pub fn undo(&mut self, v: Vertex, from: u32) {
+        if !self.is_used(from) {
+            self.unused.pop();
+        }
+        self.apply(v, from);
+    }
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Two ways to know which vertices can move: margins for sparse instances, a table for dense ones.
 
-use multiversion::multiversion;
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
 use super::clustering::{Clustering, Move, NEW_CLUSTER};
 use crate::model::{Instance, Vertex, Weight};
@@ -23,15 +23,23 @@ impl Margins {
     pub fn new(instance: &Instance) -> Self {
         Self(vec![f32::MIN; instance.vertex_count()])
     }
+
+    pub fn get(&self, v: Vertex) -> f32 {
+        self.0[v as usize]
+    }
+
+    pub fn set(&mut self, v: Vertex, margin: f32) {
+        self.0[v as usize] = margin;
+    }
 }
 
 impl Gains for Margins {
-    #[inline]
+    #[inline(always)]
     fn least_loss(&mut self, _: &Clustering, v: Vertex, _: &mut usize) -> f32 {
         self.0[v as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_move(&mut self, clustering: &mut Clustering, v: Vertex, salt: u32, ticks: &mut usize) -> Move {
         *ticks += 25 + 3 * clustering.instance.listed(v).len();
         let best = clustering.best_move(v, salt, |_| true);
@@ -39,7 +47,7 @@ impl Gains for Margins {
         best
     }
 
-    #[inline]
+    #[inline(always)]
     fn moved(&mut self, clustering: &Clustering, v: Vertex, from: u32, gain: Weight, ticks: &mut usize) {
         let (targets, excesses) = clustering.instance.row(v);
         *ticks += 15 + 2 * targets.len();
@@ -67,7 +75,8 @@ const MAX_TABLE_VERTICES: usize = 4096;
 
 /// The weight from every vertex to every cluster, updated and searched a block of vertices at a time.
 /// Heavy weights are shifted to fit 32 bits, so gains may be approximate.
-pub struct Table {
+pub struct Table<S> {
+    simd: S,
     blocks: usize,
     shift: u32,
     weights: Vec<Block>,
@@ -79,9 +88,10 @@ pub struct Table {
     losses: [f32; LANES],
 }
 
-impl Table {
+impl<S: Simd> Table<S> {
     /// A table, if it will be quicker than scanning rows.
-    pub fn new(clustering: &Clustering) -> Option<Self> {
+    #[inline(always)]
+    pub fn new(simd: S, clustering: &Clustering) -> Option<Self> {
         let instance = clustering.instance;
         let n = instance.vertex_count();
         let degree = 2 * instance.pair_count() / n.max(1);
@@ -103,7 +113,7 @@ impl Table {
             instance.neighbours(v).for_each(|(u, w)| row[u as usize] = (w >> shift) as i32);
         }
         let (pulls, used) = (vec![Vec::new(); n], Vec::new());
-        let mut table = Self { blocks, shift, weights, pulls, used, current: usize::MAX, losses: [0.0; LANES] };
+        let mut table = Self { simd, blocks, shift, weights, pulls, used, current: usize::MAX, losses: [0.0; LANES] };
         for v in instance.vertices() {
             table.add(v, clustering.label(v), 1);
         }
@@ -111,16 +121,19 @@ impl Table {
         Some(table)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, v: Vertex, label: u32, sign: i32) {
         let pulls = &mut self.pulls[label as usize];
         pulls.resize(self.blocks, [0; LANES]);
-        add_row(pulls.as_flattened_mut(), self.weights[v as usize * self.blocks..][..self.blocks].as_flattened(), sign);
+        for (pulls, weights) in pulls.iter_mut().zip(&self.weights[v as usize * self.blocks..]) {
+            (i32x16::load_array_ref(self.simd, pulls) + i32x16::load_array_ref(self.simd, weights) * sign)
+                .store_array(pulls);
+        }
     }
 }
 
-impl Gains for Table {
-    #[inline]
+impl<S: Simd> Gains for Table<S> {
+    #[inline(always)]
     fn least_loss(&mut self, clustering: &Clustering, v: Vertex, ticks: &mut usize) -> f32 {
         let block = v as usize / LANES;
         if block != self.current {
@@ -128,13 +141,20 @@ impl Gains for Table {
             let rest = &clustering.labels[block * LANES..];
             let labels =
                 rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| rest[i.min(rest.len() - 1)]));
-            block_losses(&self.pulls, &self.used, block, &labels, (1_u64 << self.shift) as f32, &mut self.losses);
+            let (labels, zero) = (u32x16::load_array(self.simd, labels), i32x16::splat(self.simd, 0));
+            let (mut stay, mut best) = (zero, zero);
+            for &label in &self.used {
+                let (pulls, own) =
+                    (i32x16::load_array_ref(self.simd, &self.pulls[label as usize][block]), labels.simd_eq(label));
+                (stay, best) = (own.select(pulls, stay), own.select(best, best.max(pulls)));
+            }
+            self.losses = ((stay - best).to_float::<f32x16<S>>() * (1_u64 << self.shift) as f32).to_array();
             self.current = block;
         }
         self.losses[v as usize % LANES]
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_move(&mut self, clustering: &mut Clustering, v: Vertex, salt: u32, ticks: &mut usize) -> Move {
         *ticks += 10 + self.used.len();
         let own = clustering.label(v);
@@ -151,7 +171,7 @@ impl Gains for Table {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn moved(&mut self, clustering: &Clustering, v: Vertex, from: u32, _: Weight, ticks: &mut usize) {
         *ticks += 15 + 2 * self.blocks;
         self.add(v, from, -1);
@@ -164,32 +184,4 @@ impl Gains for Table {
         }
         self.current = usize::MAX;
     }
-}
-
-#[multiversion(targets = "simd")]
-fn add_row(pulls: &mut [i32], weights: &[i32], sign: i32) {
-    for (pulls, weights) in pulls.as_chunks_mut::<LANES>().0.iter_mut().zip(weights.as_chunks::<LANES>().0) {
-        *pulls = std::array::from_fn(|i| pulls[i] + sign * weights[i]);
-    }
-}
-
-#[multiversion(targets = "simd")]
-fn block_losses(
-    pulls: &[Vec<Block>],
-    used: &[u32],
-    block: usize,
-    labels: &[u32; LANES],
-    unit: f32,
-    losses: &mut [f32; LANES],
-) {
-    let (mut stay, mut best) = ([0; LANES], [0; LANES]);
-    for &label in used {
-        let pulls = pulls[label as usize][block];
-        for i in 0..LANES {
-            let own = -i32::from(labels[i] == label);
-            stay[i] |= pulls[i] & own;
-            best[i] = best[i].max(pulls[i] & !own);
-        }
-    }
-    *losses = std::array::from_fn(|i| (stay[i] - best[i]) as f32 * unit);
 }

@@ -2,18 +2,23 @@
 //! results recombined.
 
 mod anneal;
+mod chains;
 mod clustering;
+mod focus;
 mod gains;
+mod greedy;
 mod multilevel;
+mod portfolio;
 mod recombine;
 
 use fastrand::Rng;
 pub use multilevel::{lift, project};
-pub use recombine::recombine;
+pub use portfolio::Portfolio;
+use recombine::recombine;
 
 use crate::model::{FORBIDDEN, Instance, Weight, renumber};
-use crate::work::{Meter, Workers, knob};
-use multilevel::cycle;
+use crate::work::{Meter, Workers};
+use multilevel::{Origin, cycle};
 
 /// A clustering with its cost.
 #[derive(Clone, Debug)]
@@ -27,36 +32,28 @@ impl Answer {
         Self { cost: instance.cost(&labels), labels }
     }
 
-    /// Takes over whatever is better in `labels`, and says whether the cost fell.
-    pub fn absorb(&mut self, instance: &Instance, labels: &[u32], meter: &Meter) -> bool {
-        let before = self.cost;
+    /// Takes over whatever is better in `labels`.
+    pub fn absorb(&mut self, instance: &Instance, labels: &[u32], meter: &Meter) {
         meter.spend(2 * instance.pair_count());
         *self = Self::new(instance, recombine(instance, &self.labels, labels, meter));
-        self.cost < before
     }
 }
 
 /// A good clustering, in time close to linear.
 pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Answer {
-    let mut labels = if knob("louvain", 0.0) > 0.0 {
-        cycle(instance, None, 0, |_, _| {}, rng, meter)
-    } else {
-        cycle(instance, None, usize::MAX, |_, _| {}, rng, meter)
-    };
-    for _ in 0..knob("cycles", 1.0) as usize {
-        labels = polish(instance, labels, rng, meter);
-    }
+    let labels = cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter);
+    let labels = polish(instance, labels, rng, meter);
     Answer::new(instance, labels)
 }
 
 /// Improves a clustering by moves of groups and vertices.
 pub fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    cycle(instance, Some(labels), usize::MAX, |_, _| {}, rng, meter)
+    cycle(instance, Origin::Given(labels), usize::MAX, |_, _| {}, rng, meter)
 }
 
 /// Improves any labels by moves of vertices, after setting apart those that break a rule.
 pub fn settle(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    cycle(instance, Some(repair(instance, labels)), 0, |_, _| {}, rng, meter)
+    cycle(instance, Origin::Given(repair(instance, labels)), 0, |_, _| {}, rng, meter)
 }
 
 /// Leaves alone each vertex that would make a forbidden pair with an earlier one.
@@ -78,21 +75,21 @@ pub fn repair(instance: &Instance, mut labels: Vec<u32>) -> Vec<u32> {
     labels
 }
 
-/// Spends the meter on `lanes` independent attempts at a time, and says whether the cost fell.
+/// Spends the meter on independent attempts, one line of them for each portfolio, and recombines their results.
 pub fn improve(
     instance: &Instance,
     best: &mut Answer,
-    lanes: usize,
+    lanes: &mut [Portfolio],
     workers: &Workers,
     rng: &mut Rng,
     meter: &Meter,
-) -> bool {
-    let (before, slice) = (best.cost, meter.left() / lanes as u64);
-    let seeds = (0..lanes).map(|_| rng.fork()).collect();
-    let results = workers.map(seeds, meter.left(), |mut rng| {
+) {
+    let slice = meter.left() / lanes.len() as u64;
+    let lanes = lanes.iter_mut().map(|portfolio| (portfolio, rng.fork())).collect();
+    let results = workers.map(lanes, meter.left(), |(portfolio, mut rng)| {
         let (mut answer, meter) = (best.clone(), meter.fresh(slice));
         while !meter.exhausted() {
-            attempt(instance, &mut answer, &mut rng, &meter);
+            portfolio.attempt(instance, &mut answer, &mut rng, &meter);
         }
         (answer, meter.spent())
     });
@@ -103,31 +100,5 @@ pub fn improve(
         } else {
             best.absorb(instance, &answer.labels, meter);
         }
-    }
-    best.cost < before
-}
-
-/// Heats the answer on one level, cools it again, and keeps what got better.
-fn attempt(instance: &Instance, answer: &mut Answer, rng: &mut Rng, meter: &Meter) {
-    let depth = if rng.f64() < knob("flat", 0.5) { 0 } else { rng.usize(1..=knob("depth", 4.0) as usize) };
-    let (lo, hi) = (knob("ulo", 0.03) as f32, knob("uhi", 0.5) as f32);
-    let unrest = lo * (hi / lo).powf(rng.f32());
-    let heat = |top: &mut clustering::Clustering, rng: &mut Rng| {
-        let size = (top.instance.pair_count() + 8 * top.instance.vertex_count()) as f64;
-        let ticks = (size * knob("len", 300.0) * knob("lenr", 30.0).powf(rng.f64())) as u64;
-        anneal::anneal(top, unrest, ticks.min(meter.left()), rng, meter);
-    };
-    let t0 = meter.spent();
-    let labels = cycle(instance, Some(answer.labels.clone()), depth, heat, rng, meter);
-    let labels = if depth == 0 { polish(instance, labels, rng, meter) } else { labels };
-    let before = answer.cost;
-    answer.absorb(instance, &labels, meter);
-    if knob("slog", 0.0) > 0.0 {
-        eprintln!(
-            "depth {depth} unrest {unrest:.3} Mticks {:.1} raw {:+.4}% gain {:.4}%",
-            (meter.spent() - t0) as f64 / 1e6,
-            100.0 * (instance.cost(&labels) - before) as f64 / before as f64,
-            100.0 * (before - answer.cost) as f64 / before as f64
-        );
     }
 }

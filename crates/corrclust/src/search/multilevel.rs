@@ -5,11 +5,14 @@ use fastrand::Rng;
 
 use super::anneal::descend;
 use super::clustering::Clustering;
-use crate::model::{Instance, renumber};
-use crate::work::{Meter, knob};
+use super::greedy::contract_greedily;
+use crate::model::{Instance, Weight, renumber};
+use crate::work::Meter;
 
 /// Vertices are visited in random order within and among blocks of this size, which keeps memory access local.
 const BLOCK: u32 = 256;
+/// Greedy contraction slows down once its hash table outgrows the cache.
+const MAX_GREEDY_PAIRS: usize = 300_000;
 
 /// A contraction and the way to it from the level before.
 struct Level {
@@ -17,35 +20,56 @@ struct Level {
     groups: Vec<u32>,
 }
 
+/// Where a cycle's clusters come from.
+pub enum Origin {
+    Given(Vec<u32>),
+    /// From contraction in random order.
+    Gathered,
+    /// The same, but heaviest pair first once the instance is small enough for that to be quick.
+    Greedy,
+}
+
 /// Contracts up to `depth` times within the clusters, lets `on_top` work on the result, and descends on every
-/// level on the way back. Without `labels`, it builds the clusters by contraction alone.
+/// level on the way back.
 pub fn cycle(
     instance: &Instance,
-    labels: Option<Vec<u32>>,
+    origin: Origin,
     depth: usize,
     on_top: impl FnOnce(&mut Clustering, &mut Rng),
     rng: &mut Rng,
     meter: &Meter,
 ) -> Vec<u32> {
-    let (mut levels, mut labels) = (Vec::<Level>::new(), labels);
+    let greedy = matches!(origin, Origin::Greedy);
+    let mut labels = if let Origin::Given(labels) = origin { Some(labels) } else { None };
+    let (mut levels, mut picky) = (Vec::<Level>::new(), labels.is_none());
     for _ in 0..depth {
         let fine = levels.last().map_or(instance, |level| &level.instance);
-        let mut groups = gather(fine, labels.as_deref(), rng, meter);
+        let (n, pairs) = (fine.vertex_count(), fine.pair_count());
+        let is_last = greedy && pairs <= MAX_GREEDY_PAIRS && 16 * pairs < n * n;
+        let mut groups = if is_last {
+            contract_greedily(fine, rng.u32(..), meter)
+        } else {
+            gather(fine, labels.as_deref(), picky, rng, meter)
+        };
         let count = renumber(&mut groups);
-        if count == fine.vertex_count() || meter.interrupted() {
+        if count == n || meter.interrupted() && !levels.is_empty() {
             break;
         }
-        meter.spend(12 * fine.pair_count() + 30 * fine.vertex_count());
+        picky = labels.is_none() && (!picky || 5 * count < 4 * n);
+        meter.spend(12 * pairs + 30 * n);
         labels = labels.map(|labels| project(&labels, &groups, count));
         // Levels that hardly shrink are merged into the next, or memory would grow with their number.
         let held: usize = levels.iter().map(|level| level.instance.pair_count()).sum();
-        if held + fine.pair_count() > instance.pair_count().max(1 << 22)
+        if held + pairs > instance.pair_count().max(1 << 22)
             && let Some(Level { groups: finer, .. }) = levels.pop()
         {
             groups = lift(&groups, &finer);
         }
         let fine = levels.last().map_or(instance, |level| &level.instance);
         levels.push(Level { instance: fine.contract(&groups, count), groups });
+        if is_last {
+            break;
+        }
     }
 
     let top = levels.last().map_or(instance, |level| &level.instance);
@@ -63,14 +87,15 @@ pub fn cycle(
 }
 
 /// Small groups that attract each other: each vertex still alone joins the group that pulls it most, within its
-/// cluster if there are `clusters`.
-fn gather(instance: &Instance, clusters: Option<&[u32]>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+/// cluster if there are `clusters`. If `picky`, it waits when that group's founder has a much better partner.
+fn gather(instance: &Instance, clusters: Option<&[u32]>, picky: bool, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     let n = instance.vertex_count() as u32;
     let mut groups = Clustering::singletons(instance);
     let block = BLOCK.min(n.next_power_of_two());
     let mut firsts: Vec<u32> = (0..n).step_by(block as usize).collect();
     rng.shuffle(&mut firsts);
-    let picky = knob("picky", 0.0);
+    let heaviest = |v| instance.neighbours(v).map(|(_, w)| w).fold(0, Weight::max);
+    let standards: Vec<Weight> = instance.vertices().take_while(|_| picky).map(|v| heaviest(v) / 3 * 2).collect();
     for first in firsts.into_iter().take_while(|_| !meter.interrupted()) {
         let (stride, offset, mut ticks) = (rng.u32(..block) | 1, rng.u32(..block), 0);
         for v in (0..block).map(|i| first + (i * stride + offset) % block).filter(|&v| v < n) {
@@ -81,13 +106,7 @@ fn gather(instance: &Instance, clusters: Option<&[u32]>, rng: &mut Rng, meter: &
             // A group is named after its founder, who never leaves it.
             let best =
                 groups.best_move(v, rng.u32(..), |group| clusters.is_none_or(|c| c[group as usize] == c[v as usize]));
-            if best.gain > 0 {
-                if picky > 0.0 && clusters.is_none() {
-                    let other = instance.neighbours(best.target).map(|x| x.1).max().unwrap_or(0);
-                    if (best.gain as f64) < picky * other as f64 {
-                        continue;
-                    }
-                }
+            if best.gain > 0 && standards.get(best.target as usize).is_none_or(|&standard| best.gain >= standard) {
                 groups.apply(v, best.target);
             }
         }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::{Effort, Settings};
 use crate::branch::{Node, Proof, Step, Terms};
 use crate::model::{Instance, Weight};
-use crate::search::{self, Answer};
+use crate::search::{self, Answer, Portfolio};
 use crate::work::{Meter, knob};
 
 pub struct Job {
@@ -15,6 +15,7 @@ pub struct Job {
     instance: Instance,
     pub best: Answer,
     tree: Option<Box<Node>>,
+    lanes: Vec<Portfolio>,
     rng: Rng,
     search_ticks: u64,
     bound_ticks: u64,
@@ -28,7 +29,17 @@ impl Job {
         if let Some(start) = start {
             best.absorb(&instance, &search::settle(&instance, start, &mut rng, meter), meter);
         }
-        Self { component, instance, best, tree: None, rng, search_ticks: 0, bound_ticks: 0, last_success: 0 }
+        Self {
+            component,
+            instance,
+            best,
+            tree: None,
+            lanes: Vec::new(),
+            rng,
+            search_ticks: 0,
+            bound_ticks: 0,
+            last_success: 0,
+        }
     }
 
     /// What effort is shared out by.
@@ -51,7 +62,7 @@ impl Job {
         let fruitless = self.search_ticks > 4 * self.last_success + knob("patience", 20000.0) as u64 * self.size();
         let share = match settings.effort {
             _ if !settings.bound => 1.0,
-            Effort::Fast => 0.0,
+            Effort::Fast => 0.3,
             Effort::Exact => knob("xshare", 0.15),
             Effort::Standard => knob("share", 0.3),
         } * if fruitless && settings.bound { 0.2 } else { 1.0 };
@@ -72,7 +83,10 @@ impl Job {
         }
         if !self.is_proved(terms) && for_search > 0 {
             let turn = meter.fresh(for_search);
-            let improved = search::improve(&self.instance, &mut self.best, lanes, terms.workers, &mut self.rng, &turn);
+            let before = self.best.cost;
+            self.lanes.resize(lanes, Portfolio::default());
+            search::improve(&self.instance, &mut self.best, &mut self.lanes, terms.workers, &mut self.rng, &turn);
+            let improved = self.best.cost < before;
             self.search_ticks += turn.spent();
             self.last_success = if improved { self.search_ticks } else { self.last_success };
             meter.spend(turn.spent() as usize);

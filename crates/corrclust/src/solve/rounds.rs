@@ -28,7 +28,8 @@ pub fn run(
     let size: u64 = jobs.iter().map(Job::size).sum();
     let mut left = match settings.effort {
         Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
-        Effort::Fast => 0,
+        Effort::Fast => knob("fast", 0.0) as u64 * size,
+        _ if knob("total", 0.0) > 0.0 => (knob("total", 0.0) * 1e6) as u64,
         _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
         _ => u64::MAX,
     };
@@ -51,8 +52,11 @@ pub fn run(
         let turns = terms.workers.map(open, ticks, |job| {
             let share = job.size() as f64 / size as f64;
             let meter = Meter::new((ticks as f64 * share) as u64 + 1, deadline);
-            let threads =
-                if settings.is_repeatable() { REPEATABLE_LANES } else { terms.workers.count_for(meter.left()) };
+            let threads = if settings.is_repeatable() && knob("total", 0.0) == 0.0 {
+                REPEATABLE_LANES
+            } else {
+                terms.workers.count_for(meter.left())
+            };
             if !meter.interrupted() {
                 job.advance(settings, (threads as f64 * share).round().max(1.0) as usize, terms, &meter);
             }
@@ -62,6 +66,7 @@ pub fn run(
         (spent, left) = (spent + used, if ticks == left { 0 } else { left.saturating_sub(used) });
         length = (2 * length).min(LONGEST_ROUND_TICKS.max(STANDARD_TICKS * size));
     }
+    crate::TICKS.store(spent, std::sync::atomic::Ordering::Relaxed);
     if knob("blog", 0.0) > 0.0 {
         eprint!("Mticks {} ", spent / 1000000);
     }

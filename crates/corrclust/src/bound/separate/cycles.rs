@@ -4,13 +4,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use hashbrown::HashMap;
+
 use super::point::Support;
 use crate::bound::inequality::{Inequalities, Shape};
-use crate::model::Vertex;
+use crate::model::{UnionFind, Vertex};
 use crate::work::{Meter, knob};
 
 /// The most vertices in a cycle.
 const MAX_LENGTH: usize = 160;
+/// A pair passes the screen if this many edges do not rule it out.
+const SCREEN_EFFORT: usize = 200;
 
 #[derive(Clone, Copy, Default)]
 struct Visit {
@@ -30,9 +34,15 @@ struct Paths<'a> {
     hop: f32,
 }
 
-impl Paths<'_> {
-    /// Leaves a path shorter than `limit` in `path`, if it finds one within `effort` edges. Returns the edges used.
-    fn search(&mut self, ends: [Vertex; 2], mut limit: f32, effort: usize) -> usize {
+impl<'a> Paths<'a> {
+    fn new(support: &'a Support, hop: f32) -> Self {
+        let visits = vec![Visit::default(); support.vertex_count()];
+        Self { support, visits, stamp: 0, queues: Default::default(), path: Vec::new(), hop }
+    }
+
+    /// Leaves a path shorter than `limit` in `path`, if it finds one within `effort` edges.
+    /// Returns its length, or else `limit`, and the edges used.
+    fn search(&mut self, ends: [Vertex; 2], mut limit: f32, effort: usize) -> (f32, usize) {
         self.stamp += 2;
         self.path.clear();
         for (side, v) in ends.into_iter().enumerate() {
@@ -72,24 +82,58 @@ impl Paths<'_> {
             let parent = |&v: &Vertex| Some(self.visits[v as usize].parent).filter(|&parent| parent != v);
             self.path.extend(std::iter::successors(Some(v), parent));
         }
-        scanned[0] + scanned[1]
+        (limit, scanned[0] + scanned[1])
     }
 }
 
-/// Looks for a violated cycle through each of these pairs, given with its value.
-pub fn separate(
-    pairs: &[(Vertex, Vertex, f32)],
+type Value = (Vertex, Vertex, f32);
+
+/// The `candidates` that may lie on a violated cycle. Most pairs have the value 0 or 1, so the test runs on the
+/// small graph that is left when the latter are contracted.
+pub fn screen(
+    candidates: impl Iterator<Item = Value>,
     n: usize,
-    support: &Support,
-    effort: usize,
+    values: impl Iterator<Item = Value> + Clone,
     least: f32,
     meter: &Meter,
-) -> Inequalities {
-    let mut found = Inequalities::default();
-    let (visits, queues) = (vec![Visit::default(); n], Default::default());
-    let mut paths = Paths { support, visits, stamp: 0, queues, path: Vec::new(), hop: least * knob("hop", 0.2) as f32 };
+) -> Vec<Value> {
+    let mut sets = UnionFind::new(n);
+    values.clone().filter(|&(_, _, x)| x > 1.0 - least / 8.0).for_each(|(u, v, _)| _ = sets.union(u, v));
+    let (plateaus, count) = sets.into_labels();
+    let ends = |u: Vertex, v: Vertex| {
+        let (a, b) = (plateaus[u as usize], plateaus[v as usize]);
+        (a.min(b), a.max(b))
+    };
+    let mut links: Vec<_> =
+        values.filter(|&(_, _, x)| x > least).map(|(u, v, x)| (ends(u, v), x)).filter(|((a, b), _)| a != b).collect();
+    meter.spend(30 * n + 60 * links.len());
+    links.sort_unstable_by_key(|&(ends, x)| (ends, Reverse(x.to_bits())));
+    links.dedup_by_key(|link| link.0);
+    let mut reachable = UnionFind::new(count);
+    links.iter().for_each(|&((a, b), _)| _ = reachable.union(a, b));
+    let support = Support::new(count, links.iter().map(|&((a, b), x)| (a, b, x)));
+
+    let (mut paths, mut distances) = (Paths::new(&support, 0.0), HashMap::new());
+    let mut is_near = |&(u, v, x): &Value| {
+        let (a, b) = ends(u, v);
+        let mut distance = || {
+            let (length, scanned) = paths.search([a, b], 1.0 - least, SCREEN_EFFORT);
+            meter.spend(60 + 6 * scanned);
+            if scanned > SCREEN_EFFORT { 0.0 } else { length }
+        };
+        x < 1.0 - least
+            && (a == b
+                || reachable.find(a) == reachable.find(b)
+                    && *distances.entry((a, b)).or_insert_with(&mut distance) < 1.0 - x - least)
+    };
+    candidates.take_while(|_| !meter.interrupted()).filter(&mut is_near).collect()
+}
+
+/// Looks for a violated cycle through each of these pairs.
+pub fn separate(pairs: &[Value], support: &Support, effort: usize, least: f32, meter: &Meter) -> Inequalities {
+    let (mut found, mut paths) = (Inequalities::default(), Paths::new(support, least * knob("hop", 0.1) as f32));
     for &(u, v, x) in pairs.iter().take_while(|_| !meter.interrupted()) {
-        meter.spend(40 + 6 * paths.search([u, v], 1.0 - x - least, effort));
+        meter.spend(40 + 6 * paths.search([u, v], 1.0 - x - least / 2.0, effort).1);
         if (3..=MAX_LENGTH).contains(&paths.path.len()) {
             found.push(Shape::Cycle, paths.path.iter().copied());
         }

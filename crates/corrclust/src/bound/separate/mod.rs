@@ -12,8 +12,8 @@ use point::{MAX_COLUMNS, Matrix, Support};
 
 use super::inequality::{Inequalities, Shape};
 use super::rows::Rows;
-use super::variables::{PADDING, Variables};
-use crate::model::{FORBIDDEN, Instance, UnionFind, Vertex};
+use super::variables::Variables;
+use crate::model::{Instance, Vertex};
 use crate::work::{Meter, Workers, knob};
 
 /// Whether the instance is small or dense enough for all its pairs to take part, the fuzzy ones too.
@@ -45,7 +45,8 @@ impl Separator {
         meter: &Meter,
     ) -> Inequalities {
         let n = instance.vertex_count();
-        let support = Support::new(n, variables, point);
+        let values = variables.ends.iter().zip(point).map(|(&(u, v), &x)| (u, v, x));
+        let support = Support::new(n, values.clone());
         meter.spend(3 * variables.len() + 3 * support.entry_count() + 10 * rows.rows.len());
         let ticks = 50 * support.entry_count() as u64;
         let shares = (support.entry_count() / 8192).clamp(1, 16);
@@ -76,30 +77,17 @@ impl Separator {
                 }));
             }
         }
-        if !complete {
+        let negative = values.clone().zip(&variables.weights[..instance.pair_count()]).filter(|&(_, &w)| w < 0);
+        if !complete && negative.clone().next().is_some() {
             let least = if self.escalated { knob("cviol2", 0.005) } else { knob("cviol", 0.05) } as f32;
-            let pairs = open_pairs(instance, variables, point, least);
-            let effort = if self.escalated { knob("ceff2", 5000.0) } else { knob("ceff", 500.0) } as usize;
+            let pairs = cycles::screen(negative.map(|(pair, _)| pair), n, values, least, meter);
+            let effort = (knob("cbudget", 30.0) as usize * support.entry_count() / pairs.len().max(1))
+                .max(knob("ceff", 300.0) as usize);
             let shares = pairs.chunks(pairs.len().div_ceil(shares).max(1)).collect();
-            found
-                .extend(workers.map(shares, ticks, |pairs| cycles::separate(pairs, n, &support, effort, least, meter)));
+            found.extend(workers.map(shares, ticks, |pairs| cycles::separate(pairs, &support, effort, least, meter)));
         }
         without_repeats(found, rows)
     }
-}
-
-/// The listed pairs without positive weight that a path of clearly greater values connects.
-fn open_pairs(instance: &Instance, variables: &Variables, point: &[f32], least: f32) -> Vec<(Vertex, Vertex, f32)> {
-    let all = variables.ends.iter().zip(&variables.weights).zip(point).skip(PADDING);
-    let all = all.map(|((&(u, v), &w), &x)| (u, v, w, if w == FORBIDDEN { 0.0 } else { x }));
-    let negative = all.clone().take(instance.pair_count()).filter(|&(_, _, w, x)| w < 0 && x < 1.0 - least);
-    let mut pairs: Vec<_> = negative.map(|(u, v, _, x)| (u, v, x)).collect();
-    if !pairs.is_empty() {
-        let mut sets = UnionFind::new(instance.vertex_count());
-        all.filter(|&(_, _, _, x)| x > least).for_each(|(u, v, _, _)| _ = sets.union(u, v));
-        pairs.retain(|&(u, v, _)| sets.find(u) == sets.find(v));
-    }
-    pairs
 }
 
 /// Leaves out the inequalities that are rows already or were found twice.

@@ -2,7 +2,7 @@
 //! vertices on both sides while the violation grows.
 
 use fastrand::Rng;
-use multiversion::multiversion;
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::point::{DIAGONAL, Matrix, add_and_pick};
 use crate::bound::inequality::{Inequalities, Shape};
@@ -12,7 +12,8 @@ use crate::work::{Meter, knob};
 const CENTRE: f32 = 1.0;
 const LEAF: f32 = -1.0;
 
-struct Search<'a> {
+struct Search<'a, S> {
+    simd: S,
     matrix: &'a Matrix,
     /// Each member with its side.
     members: Vec<(usize, f32)>,
@@ -24,14 +25,13 @@ struct Search<'a> {
     ticks: usize,
 }
 
-/// What an outsider with this field adds on its better side. The fields of members are too large to count.
+/// What an outsider with this field adds on its better side.
 #[inline(always)]
 fn gain(field: f32) -> f32 {
-    let gain = (field + 0.5).abs() - 0.5;
-    if gain < DIAGONAL / 2.0 { gain } else { 0.0 }
+    field.max(-field - 1.0)
 }
 
-impl Search<'_> {
+impl<S: Simd> Search<'_, S> {
     #[inline(always)]
     fn add(&mut self, v: usize, side: f32, salt: u32) {
         self.violation += if side == LEAF { self.field[v] } else { -self.field[v] - 1.0 };
@@ -47,7 +47,19 @@ impl Search<'_> {
     #[inline(always)]
     fn shift(&mut self, v: usize, factor: f32, salt: u32) {
         self.ticks += 20 + self.field.len() / 8;
-        self.best = add_and_pick(&mut self.field, self.matrix.row(v), factor, salt, gain);
+        let zero = f32x16::splat(self.simd, 0.0);
+        self.best = add_and_pick(
+            self.simd,
+            &mut self.field,
+            (factor, self.matrix.row(v)),
+            salt,
+            #[inline(always)]
+            |field| {
+                let gain = field.max(-field - 1.0);
+                // The fields of members are too large to count.
+                gain.simd_lt(DIAGONAL / 2.0).select(gain, zero)
+            },
+        );
     }
 
     /// Adds and drops vertices, other than `kept`, until no single change helps.
@@ -72,11 +84,29 @@ impl Search<'_> {
     }
 }
 
-#[multiversion(targets = "simd")]
 pub fn separate(seeds: &[(u8, &[Vertex])], n: usize, matrix: &Matrix, rng: &mut Rng, meter: &Meter) -> Inequalities {
+    dispatch!(Level::new(), simd => search(simd, seeds, n, matrix, rng, meter))
+}
+
+#[inline(always)]
+fn search(
+    simd: impl Simd,
+    seeds: &[(u8, &[Vertex])],
+    n: usize,
+    matrix: &Matrix,
+    rng: &mut Rng,
+    meter: &Meter,
+) -> Inequalities {
     let mut found = Inequalities::default();
-    let mut search =
-        Search { matrix, members: Vec::new(), field: vec![0.0; matrix.stride], violation: 0.0, best: None, ticks: 0 };
+    let mut search = Search {
+        simd,
+        matrix,
+        members: Vec::new(),
+        field: vec![0.0; matrix.stride],
+        violation: 0.0,
+        best: None,
+        ticks: 0,
+    };
     let (kicks, most, least, least_violation) = (
         knob("kicks", 4.0) as usize,
         knob("pmost", 24.0) as usize,

@@ -1,6 +1,7 @@
 //! The current point, arranged by vertex.
 
-use crate::bound::variables::{PADDING, Variables};
+use fearless_simd::{f32x16, i32x16, prelude::*};
+
 use crate::model::Vertex;
 
 /// Rows of a [`Matrix`] are padded to a multiple of this.
@@ -19,16 +20,16 @@ pub struct Support {
 }
 
 impl Support {
-    pub fn new(n: usize, variables: &Variables, point: &[f32]) -> Self {
-        let pairs = variables.ends.iter().zip(point).skip(PADDING).filter(|&(_, &x)| x > NEGLIGIBLE);
+    pub fn new(n: usize, pairs: impl Iterator<Item = (Vertex, Vertex, f32)> + Clone) -> Self {
+        let pairs = pairs.filter(|&(_, _, x)| x > NEGLIGIBLE);
         let mut starts = vec![0_u32; n + 2];
-        for (&(u, v), _) in pairs.clone() {
+        for (u, v, _) in pairs.clone() {
             starts[u as usize + 2] += 1;
             starts[v as usize + 2] += 1;
         }
         (2..n + 2).for_each(|v| starts[v] += starts[v - 1]);
         let mut entries = vec![(0, 0.0); starts[n + 1] as usize];
-        for (&(u, v), &x) in pairs {
+        for (u, v, x) in pairs {
             for (from, to) in [(u, v), (v, u)] {
                 entries[starts[from as usize + 1] as usize] = (to, x);
                 starts[from as usize + 1] += 1;
@@ -40,6 +41,10 @@ impl Support {
     #[inline]
     pub fn row(&self, v: Vertex) -> &[(Vertex, f32)] {
         &self.entries[self.starts[v as usize] as usize..self.starts[v as usize + 1] as usize]
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.starts.len() - 2
     }
 
     pub fn entry_count(&self) -> usize {
@@ -88,26 +93,23 @@ impl Matrix {
 /// Adds `factor * row` to `field`, and returns the place of the greatest `score` if any is positive.
 /// `salt` decides among scores that agree to three digits.
 #[inline(always)]
-pub fn add_and_pick(
+pub fn add_and_pick<S: Simd>(
+    simd: S,
     field: &mut [f32],
-    row: &[f32],
-    factor: f32,
+    (factor, row): (f32, &[f32]),
     salt: u32,
-    score: impl Fn(f32) -> f32,
+    score: impl Fn(f32x16<S>) -> f32x16<S>,
 ) -> Option<usize> {
     // Positive floats order like their bits, so one integer maximum carries the place along.
     const PLACE: i32 = MAX_COLUMNS as i32 - 1;
     let salt = salt as i32 & PLACE;
-    let mut best = [0; LANES];
-    let mut places: [i32; LANES] = std::array::from_fn(|i| i as i32);
+    let (mut best, mut places) = (i32x16::splat(simd, 0), i32x16::from_fn(simd, |i| i as i32));
     for (field, row) in field.as_chunks_mut::<LANES>().0.iter_mut().zip(row.as_chunks::<LANES>().0) {
-        let sums: [f32; LANES] = std::array::from_fn(|i| field[i] + factor * row[i]);
-        *field = sums;
-        for i in 0..LANES {
-            best[i] = best[i].max(score(sums[i]).to_bits() as i32 & !PLACE | (places[i] ^ salt));
-            places[i] += LANES as i32;
-        }
+        let sums = f32x16::load_array_ref(simd, field) + f32x16::load_array_ref(simd, row) * factor;
+        sums.store_array(field);
+        best = best.max(score(sums).bitcast::<i32x16<S>>() & !PLACE | (places ^ salt));
+        places += LANES as i32;
     }
-    let best = best.into_iter().fold(0, i32::max);
+    let best = best.reduce_max();
     (best > PLACE).then_some((best & PLACE ^ salt) as usize)
 }

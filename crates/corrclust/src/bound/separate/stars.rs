@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use multiversion::multiversion;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::point::{DIAGONAL, Matrix, Support, add_and_pick};
 use crate::bound::inequality::{Inequalities, Shape};
@@ -87,6 +87,8 @@ struct Search {
     seeds: Vec<usize>,
     gains: Vec<f32>,
     star: Vec<usize>,
+    violation: f32,
+    typical: f32,
     covered: Vec<bool>,
     ticks: usize,
     found: Inequalities,
@@ -100,7 +102,7 @@ pub fn separate(
     rng: &mut Rng,
     meter: &Meter,
 ) -> Inequalities {
-    let (mut search, mut neighbours) = (Search::default(), Vec::new());
+    let (level, mut search, mut neighbours) = (Level::new(), Search::default(), Vec::new());
     let mut neighbourhood = Neighbourhood::new(if matrix.is_some() { 0 } else { n });
     for centre in centres.take_while(|_| !meter.interrupted()) {
         neighbours.clear();
@@ -112,12 +114,12 @@ pub fn separate(
         search.centre = centre;
         if let Some(mut matrix) = matrix {
             search.begin(matrix.stride, neighbours.iter().map(|&(v, x)| (v as usize, x)));
-            around(&mut search, &mut matrix, rng);
+            dispatch!(level, simd => around(simd, &mut search, &mut matrix, rng));
         } else {
             for batch in neighbours.chunks(neighbours.len().div_ceil(neighbours.len().div_ceil(BATCH))) {
                 neighbourhood.reset(batch.iter().map(|&(v, _)| v));
                 search.begin(neighbourhood.matrix.stride, batch.iter().map(|&(_, x)| x).enumerate());
-                around(&mut search, &mut (&mut neighbourhood, support), rng);
+                dispatch!(level, simd => around(simd, &mut search, &mut (&mut neighbourhood, support), rng));
             }
         }
         meter.spend(std::mem::take(&mut search.ticks) + 8 * neighbours.len());
@@ -137,61 +139,100 @@ impl Search {
         }
     }
 
-    /// Grows a star from one leaf, and keeps it if it is violated.
-    #[inline(always)]
-    fn grow(&mut self, seed: usize, most: usize, leaves: &mut impl Leaves, salt: u32, p: (f32, f32, f32)) -> bool {
-        let (least_gain, least_violation, relief) = p;
+    fn clear(&mut self) {
         self.gains.copy_from_slice(&self.spokes);
         self.star.clear();
-        let (mut next, mut violation) = (Some(seed), -1.0);
-        while let Some(leaf) = next.filter(|&leaf| self.gains[leaf] > least_gain) {
-            violation += self.gains[leaf];
-            self.star.push(leaf);
-            if self.star.len() == most {
-                break;
+        self.violation = -1.0;
+    }
+
+    /// Forces a leaf into the star, then adds and drops others while the violation grows.
+    #[inline(always)]
+    fn climb(
+        &mut self,
+        simd: impl Simd,
+        seed: usize,
+        most: usize,
+        leaves: &mut impl Leaves,
+        salt: u32,
+        least_gain: f32,
+    ) {
+        let mut next = Some(seed);
+        loop {
+            let others = (0..self.star.len()).filter(|&i| self.star[i] != seed || next.is_none());
+            let (place, worth) = others
+                .map(|i| (i, self.gains[self.star[i]] + DIAGONAL))
+                .fold((0, f32::MAX), |a, b| if b.1 < a.1 { b } else { a });
+            let (leaf, factor) = match next {
+                Some(leaf) if self.gains[leaf] > -worth && self.star.len() < most || leaf == seed => {
+                    self.violation += self.gains[leaf];
+                    self.star.push(leaf);
+                    (leaf, -1.0)
+                }
+                _ if worth < least_gain / 2.0 => {
+                    self.violation -= worth;
+                    (self.star.swap_remove(place), 1.0)
+                }
+                _ => return,
+            };
+            if most == 2 && self.star.len() == 2 {
+                return;
             }
-            self.ticks += 12 + self.gains.len() / 10;
-            next = add_and_pick(&mut self.gains, leaves.row(leaf, &mut self.ticks), -1.0, salt, |gain| gain);
-            // Later leaves may have made an earlier one a burden.
-            if self.star.len() > 2
-                && let Some(place) = self.star.iter().position(|&i| self.gains[i] < -DIAGONAL - 0.01)
-            {
-                let burden = self.star.swap_remove(place);
-                violation -= self.gains[burden] + DIAGONAL;
-                next = add_and_pick(&mut self.gains, leaves.row(burden, &mut self.ticks), 1.0, salt, |gain| gain);
-            }
+            self.ticks += 20 + self.gains.len() / 10 + self.star.len();
+            next = add_and_pick(simd, &mut self.gains, (factor, leaves.row(leaf, &mut self.ticks)), salt, |gain| gain);
+            next = next.filter(|&leaf| self.gains[leaf] > least_gain && leaf != seed);
         }
-        if violation < least_violation || self.star.len() < 2 || most > 2 && self.star.len() == 2 {
-            return false;
-        }
+    }
+
+    fn keep(&mut self, leaves: &impl Leaves, relief: f32) {
         for &leaf in &self.star {
             self.covered[leaf] = true;
-            self.spokes[leaf] -= relief * violation / self.star.len() as f32;
+            self.spokes[leaf] -= relief * self.violation / self.star.len() as f32;
         }
         let star = self.star.iter().map(|&i| leaves.vertex(i));
         self.found.push(Shape::Partition { centres: 1 }, std::iter::once(self.centre).chain(star));
-        true
     }
 }
 
-#[multiversion(targets = "simd")]
-fn around<L: Leaves>(search: &mut Search, leaves: &mut L, rng: &mut Rng) {
-    let p = (knob("lgain", 0.02) as f32, knob("lviol", 0.02) as f32, knob("relief", 0.3) as f32);
+#[inline(always)]
+fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &mut Rng) {
+    let (least_gain, least, relief, walk, adapt) = (
+        knob("lgain", 0.05) as f32,
+        knob("lviol", 0.02) as f32,
+        knob("relief", 0.25) as f32,
+        knob("walk", 2.0) as usize,
+        knob("adapt", 0.0) as f32,
+    );
     for (most, tries, wanted) in [
-        (knob("leaves", 40.0) as usize, knob("stries", 20.0) as usize, knob("swant", 6.0) as usize),
-        (2, knob("ttries", 1000.0) as usize, knob("twant", 20.0) as usize),
+        (knob("leaves", 30.0) as usize, knob("stries", 20.0) as usize, knob("swant", 6.0) as usize),
+        (2, knob("ttries", 100.0) as usize, knob("twant", 50.0) as usize),
     ] {
         search.covered.clear();
         search.covered.resize(search.spokes.len(), false);
-        let mut found = 0;
+        let (mut found, mut steps) = (0, 0);
+        let bar = if most > 2 { least.max(adapt * search.typical) } else { least };
         for i in 0..search.seeds.len().min(tries) {
             let seed = search.seeds[i];
-            if !search.covered[seed] && search.grow(seed, most, leaves, rng.u32(..), p) {
-                found += 1;
-                if found == wanted {
-                    break;
-                }
+            if found == wanted {
+                break;
             }
+            if steps % walk == 0 || most == 2 {
+                search.clear();
+            }
+            if search.covered[seed] || search.star.contains(&seed) {
+                continue;
+            }
+            steps += 1;
+            search.climb(simd, seed, most, leaves, rng.u32(..), least_gain);
+            if search.violation > bar && search.star.len() >= most.min(3) {
+                search.keep(leaves, relief);
+                if most > 2 {
+                    search.typical += 0.1 * (search.violation - search.typical);
+                }
+                (found, steps) = (found + 1, 0);
+            }
+        }
+        if most > 2 && found < wanted {
+            search.typical *= 0.9;
         }
     }
 }

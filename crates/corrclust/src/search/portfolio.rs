@@ -1,0 +1,130 @@
+//! The ways to improve a clustering, and how effort is shared among them: by what each has lately achieved.
+
+use fastrand::Rng;
+
+use super::anneal::anneal;
+use super::clustering::Clustering;
+use super::focus::firm_cores;
+use super::multilevel::{Origin, cycle, lift, project};
+use super::{Answer, chains, polish};
+use crate::model::Instance;
+use crate::work::{Meter, knob};
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    /// Anneal the vertices, from a temperature that unsettles about this share of them.
+    Anneal(f32),
+    /// Anneal parts of clusters.
+    AnnealGroups,
+    Chains,
+    /// Start afresh, to escape a wrong choice of large clusters.
+    Rebuild,
+    /// Contract the firm cores of the clusters, and use the other methods on what is left.
+    Focus,
+}
+
+const METHODS: [Method; 7] = [
+    Method::Anneal(0.05),
+    Method::Chains,
+    Method::Rebuild,
+    Method::Anneal(0.18),
+    Method::AnnealGroups,
+    Method::Anneal(0.5),
+    Method::Focus,
+];
+
+#[derive(Clone, Default)]
+pub struct Portfolio {
+    /// For each method, its work so far, discounted by the favour it had at the time.
+    charged: [f64; METHODS.len()],
+    /// For each method, the logarithm of how much more than its usual share it gets.
+    favour: [f64; METHODS.len()],
+    /// The recent gain per tick.
+    usual_rate: f64,
+    spent: u64,
+}
+
+impl Portfolio {
+    /// Makes one attempt with the method that is most due, and keeps what got better.
+    pub fn attempt(&mut self, instance: &Instance, answer: &mut Answer, rng: &mut Rng, meter: &Meter) {
+        let mut pick = (0..METHODS.len()).min_by(|&a, &b| self.charged[a].total_cmp(&self.charged[b])).unwrap_or(0);
+        if knob("only", -1.0) >= 0.0 && self.charged[6] < f64::INFINITY {
+            pick = knob("only", 0.0) as usize;
+        }
+        let (began, before) = (meter.spent(), answer.cost);
+        // Attempts grow with the work done, since slower cooling finds what quick cooling has missed.
+        let longest = (self.spent as f64 * knob("longest", 0.3)).max(knob("len", 150.0) * size(instance));
+        let ticks = (longest * knob("lenr", 0.2).powf(rng.f64())).min(knob("lmax", 1e5) * size(instance)) as u64;
+        let labels = METHODS[pick].run(instance, &answer.labels, ticks.min(meter.left()), rng, meter);
+        answer.absorb(instance, &labels, meter);
+
+        let ticks = meter.spent() - began;
+        let rate = (before - answer.cost) as f64 / ticks as f64;
+        if knob("slog", 0.0) > 0.0 {
+            eprintln!(
+                "{:?} Mticks {:.1} raw {:+} gain {}",
+                METHODS[pick],
+                ticks as f64 / 1e6,
+                instance.cost(&labels) - before,
+                before - answer.cost
+            );
+        }
+        let change = if rate > self.usual_rate / 2.0 { 1.0 } else { -0.5 };
+        self.favour[pick] = (self.favour[pick] + change).clamp(0.0, knob("favour", 3.0));
+        self.usual_rate = (self.usual_rate + rate) / 2.0;
+        self.charged[pick] += ticks as f64 / (METHODS[pick].share(instance) * self.favour[pick].exp2());
+        self.spent += ticks;
+    }
+}
+
+fn size(instance: &Instance) -> f64 {
+    (instance.pair_count() + 8 * instance.vertex_count()) as f64
+}
+
+impl Method {
+    /// Its usual share of the work. Where nearly all pairs have weight, annealing the vertices does best by far.
+    fn share(self, instance: &Instance) -> f64 {
+        let dense = 3 * instance.pair_count() > instance.vertex_count().pow(2);
+        match self {
+            Self::Anneal(unrest) if dense && unrest < 0.3 => 12.0,
+            Self::Anneal(unrest) if unrest < 0.3 => 2.0,
+            _ => 1.0,
+        }
+    }
+
+    fn run(self, instance: &Instance, labels: &[u32], ticks: u64, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+        let (start, labels, spread) = (labels, Origin::Given(labels.to_vec()), 2_f32.powf(rng.f32() - 0.5));
+        let heat = |unrest: f32| {
+            move |top: &mut Clustering, rng: &mut Rng| {
+                anneal(top, unrest * spread, (ticks as f64 * size(top.instance) / size(instance)) as u64, rng, meter);
+            }
+        };
+        match self {
+            Self::Anneal(unrest) => polish(instance, cycle(instance, labels, 0, heat(unrest), rng, meter), rng, meter),
+            Self::AnnealGroups => cycle(instance, labels, rng.usize(1..=4), heat(0.2), rng, meter),
+            Self::Chains => cycle(instance, labels, 0, |top, rng| chains::run(top, ticks, rng, meter), rng, meter),
+            Self::Focus => {
+                let (cores, count) =
+                    firm_cores(instance, start, knob("dlo", 0.1) * knob("dr", 5.0).powf(rng.f64()), meter);
+                let (coarse, turn) = (instance.contract(&cores, count), meter.fresh(ticks));
+                let (mut answer, mut portfolio) =
+                    (Answer::new(&coarse, project(start, &cores, count)), Portfolio::default());
+                portfolio.charged[METHODS.len() - 1] = f64::INFINITY;
+                if knob("slog", 0.0) > 0.0 {
+                    eprintln!("focus {} {}", count, coarse.pair_count());
+                }
+                while !turn.exhausted() {
+                    portfolio.attempt(&coarse, &mut answer, rng, &turn);
+                }
+                meter.spend(turn.spent() as usize + 12 * instance.pair_count());
+                cycle(instance, Origin::Given(lift(&answer.labels, &cores)), 0, |_, _| {}, rng, meter)
+            }
+            Self::Rebuild => {
+                let fresh =
+                    cycle(instance, Origin::Gathered, if rng.bool() { 0 } else { usize::MAX }, |_, _| {}, rng, meter);
+                let fresh = polish(instance, fresh, rng, meter);
+                polish(instance, cycle(instance, Origin::Given(fresh), 0, heat(0.1), rng, meter), rng, meter)
+            }
+        }
+    }
+}
