@@ -1,0 +1,90 @@
+"""Time and peak memory of reading each kind of input.
+
+    python benchmarks/reading.py target/release/corrclust [--pairs 10000000] [--threads 1] [--only NAME]
+
+It needs NumPy and PyArrow. Each input is read by `verify` against an empty cluster file, which does
+nothing but read, check and build the problem.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute
+import pyarrow.csv
+import pyarrow.parquet
+
+KINDS = ["graph.gr", "integers.csv", "decimals.csv", "names.csv", "integers.parquet", "names.parquet"]
+PAIRS_PER_VERTEX = 10
+ROWS_PER_CHUNK = 1_000_000
+
+
+def chunk(kind: str, rows: int, vertices: int, rng: np.random.Generator) -> pa.Table:
+    """Pairs in random order, which is the hardest order."""
+    columns = {side: pa.array(rng.integers(1, vertices + 1, rows)) for side in ("id_l", "id_r")}
+    if kind.startswith("names"):
+        join = pyarrow.compute.binary_join_element_wise
+        columns = {side: join("customer", ids.cast(pa.string()), "-") for side, ids in columns.items()}
+    if kind.startswith("integers"):
+        columns["weight"] = pa.array(rng.integers(-99, 100, rows))
+    elif kind != "graph.gr":
+        columns["weight"] = pa.array(rng.normal(size=rows))
+    return pa.table(columns)
+
+
+def write_input(path: Path, pairs: int) -> None:
+    vertices, rng, is_graph = pairs // PAIRS_PER_VERTEX, np.random.default_rng(0), path.suffix == ".gr"
+    schema = chunk(path.name, 1, vertices, rng).schema
+    delimiter = " " if is_graph else ","
+    text = pyarrow.csv.WriteOptions(include_header=not is_graph, delimiter=delimiter, quoting_style="none")
+    with path.open("wb") as file:
+        if is_graph:
+            file.write(f"p cep {vertices} {pairs}\n".encode())
+        if path.suffix == ".parquet":
+            writer = pyarrow.parquet.ParquetWriter(file, schema)
+        else:
+            writer = pyarrow.csv.CSVWriter(file, schema, write_options=text)
+        with writer:
+            for first in range(0, pairs, ROWS_PER_CHUNK):
+                writer.write_table(chunk(path.name, min(ROWS_PER_CHUNK, pairs - first), vertices, rng))
+
+
+def measure(binary: str, path: Path, threads: int) -> tuple[float, float, int]:
+    """Wall seconds, processor seconds and peak bytes."""
+    began = time.perf_counter()
+    command = [binary, "verify", str(path), os.devnull, "--threads", str(threads)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        _, _, usage = os.wait4(process.pid, 0)
+        message = process.communicate()[1]
+    if "has no cluster" not in message:
+        sys.exit(f"{path.name} was not read: {message}")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary")
+    parser.add_argument("--pairs", type=int, default=10_000_000)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--only", choices=KINDS)
+    options = parser.parse_args()
+    print("| Input | MB | Seconds | CPU seconds | MB/s | Peak bytes a pair |\n|---|---|---|---|---|---|")
+    for kind in [options.only] if options.only else KINDS:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / kind
+            write_input(path, options.pairs)
+            wall, processor, peak = min(measure(options.binary, path, options.threads) for _ in range(2))
+            size = path.stat().st_size / 1e6
+        figures = f"{size:.0f} | {wall:.2f} | {processor:.2f} | {size / wall:.0f} | {peak / options.pairs:.0f}"
+        print(f"| {kind} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
