@@ -14,14 +14,14 @@ use crate::summary::{self, Summary};
 
 const EXAMPLES: &str = "\
 Examples:
-  corrclust solve predictions.parquet -o clusters.parquet         Splink's predictions, as they are
-  corrclust solve predictions.parquet --one-per-source            no two records of one source together
-  corrclust solve similarities.tsv --threshold 20                 scores below 20 count against a pair
-  corrclust solve pairs.csv --id-columns a,b --weight-column llr  columns with unusual names
-  corrclust solve pairs.csv --cannot-link rejected.csv            keep what a review decided
-  corrclust solve pairs.csv --start old.csv --time-limit 60       improve an earlier result for a minute
-  corrclust solve graph.gr --exact --certificate proof.bin        prove the optimum, and keep the proof
-  corrclust solve - --output-format edits < graph.gr              PACE's protocol
+  corrclust solve predictions.parquet -o out.parquet        Splink's predictions, as they are
+  corrclust solve predictions.parquet --one-per-source      no two records of one source together
+  corrclust solve similarities.tsv --threshold 20           scores below 20 count against a pair
+  corrclust solve t.csv --id-columns a,b --weight-column c  columns with unusual names
+  corrclust solve t.csv --cannot-link rejected.csv          keep what a review decided
+  corrclust solve t.csv --start old.csv --time-limit 60     improve an earlier result for a minute
+  corrclust solve graph.gr --exact --certificate proof      prove the optimum, and keep the proof
+  corrclust solve - --output-format edits < graph.gr        PACE's protocol
 
 Ctrl-C or SIGTERM ends the search and writes the best clustering so far.";
 

@@ -23,10 +23,13 @@ pub struct Args {
     input: InputArgs,
     /// The clustering: an id and its cluster on each row
     clusters: PathBuf,
+    /// How many threads to read with; 0 is one for each core
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    threads: usize,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let dataset = args.input.read(0)?;
+    let dataset = args.input.read(args.threads)?;
     let clusters = read_clusters(&Table::File(args.clusters.clone()), &dataset.ids)?;
     if let Some(fault) = fault(&dataset, &clusters) {
         tell(&format!("invalid: {fault}\n"));

@@ -116,16 +116,10 @@ impl Collector {
         if ends.is_empty() {
             return Ok(pairs);
         }
-        let (names, mut start) = (str::from_utf8(&names).expect("each name was checked"), 0);
-        let keys = ends.iter().map(|&(end, hash)| {
-            let name = &names[std::mem::replace(&mut start, end)..end];
-            self.index.find_hashed(&self.texts, name.as_bytes(), hash).unwrap_or_else(|| {
-                let number = self.texts.push(name);
-                self.index.insert(hash, number);
-                number
-            })
-        });
-        let keys: Vec<u32> = keys.collect();
+        let names = str::from_utf8(&names).expect("each name was checked");
+        let starts = std::iter::once(0).chain(ends.iter().map(|&(end, _)| end));
+        let names: Vec<_> = starts.zip(&ends).map(|(start, &(end, hash))| (&names[start..end], hash)).collect();
+        let keys = self.index.intern(&mut self.texts, &names);
         if self.texts.len() > MAX_VERTICES {
             return Err(corrclust::Error::TooManyVertices(self.texts.len()).into());
         }

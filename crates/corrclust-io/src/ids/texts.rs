@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-/// Texts, numbered from 0.
+/// Texts that are not empty, numbered from 0.
 #[derive(Clone, Debug)]
 pub(super) struct Texts {
     joined: String,
@@ -58,14 +58,32 @@ impl Index {
         self.find_hashed(texts, text, hash(text))
     }
 
+    /// The number of each text with its hash, after adding those that are new.
+    pub fn intern(&mut self, texts: &mut Texts, wanted: &[(&str, u32)]) -> Vec<u32> {
+        // A look-up is a chain of cache misses. Taking each link for all texts at once lets the misses overlap.
+        let by_hash = |hash: u32| self.0.find(widen(hash), |entry| entry.0 == hash).map(|entry| entry.1);
+        let guesses: Vec<_> = wanted.iter().map(|&(_, hash)| by_hash(hash)).collect();
+        let ends: Vec<_> = guesses.iter().flatten().map(|&number| texts.offsets[number as usize + 1]).collect();
+        std::hint::black_box(ends.iter().fold(0, |mix, &end| mix ^ texts.joined.as_bytes()[end - 1]));
+        let number = |(&(text, hash), guess): (&(&str, u32), Option<u32>)| {
+            let known = guess.filter(|&number| texts.get(number) == text);
+            known.or_else(|| self.find_hashed(texts, text.as_bytes(), hash)).unwrap_or_else(|| {
+                let number = texts.push(text);
+                self.insert(hash, number);
+                number
+            })
+        };
+        wanted.iter().zip(guesses).map(number).collect()
+    }
+
     #[inline]
-    pub fn find_hashed(&self, texts: &Texts, text: &[u8], hash: u32) -> Option<u32> {
+    fn find_hashed(&self, texts: &Texts, text: &[u8], hash: u32) -> Option<u32> {
         let is_text = |&(other, number): &(u32, u32)| other == hash && texts.get(number).as_bytes() == text;
         self.0.find(widen(hash), is_text).map(|&(_, number)| number)
     }
 
     #[inline]
-    pub fn insert(&mut self, hash: u32, number: u32) {
+    fn insert(&mut self, hash: u32, number: u32) {
         self.0.insert_unique(widen(hash), (hash, number), |&(hash, _)| widen(hash));
     }
 }

@@ -222,15 +222,24 @@ impl<'a> Cursor<'a> {
     /// Takes bytes up to either of two, or the end of the line.
     #[inline]
     fn take_until(&mut self, one: u8, other: u8) -> &'a [u8] {
-        self.take_while(|byte| byte != one && byte != other && !is_line_end(byte))
+        const ONES: u64 = u64::MAX / 0xff;
+        let rest = self.rest();
+        // Eight bytes at a time: the lowest top bit that `(x - ONES) & !x` sets marks the first zero byte of x.
+        for word in rest.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)) {
+            let differences = [one, other, b'\n', b'\r'].map(|stop| word ^ (ONES * u64::from(stop)));
+            let stops = differences.iter().fold(0, |stops, &x| stops | (x.wrapping_sub(ONES) & !x)) & (ONES << 7);
+            self.at += stops.trailing_zeros() as usize / 8;
+            if stops != 0 {
+                return &rest[..rest.len() - self.rest().len()];
+            }
+        }
+        self.take_while(|byte| byte != one && byte != other && !is_line_end(byte));
+        &rest[..rest.len() - self.rest().len()]
     }
 
     #[inline]
-    fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &'a [u8] {
-        let rest = self.rest();
-        let length = rest.iter().position(|&byte| !keep(byte)).unwrap_or(rest.len());
-        self.at += length;
-        &rest[..length]
+    fn take_while(&mut self, keep: impl Fn(u8) -> bool) {
+        self.at += self.rest().iter().take_while(|&&byte| keep(byte)).count();
     }
 
     #[inline]
