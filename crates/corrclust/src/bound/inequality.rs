@@ -12,10 +12,6 @@ pub enum Shape {
     Partition { centres: u8 },
     /// `x(path) - x(ends) <= edges - 1`.
     Cycle,
-    /// `x(cycle) - x(pairs two steps apart) <= (k - 1) / 2` for a cycle of odd length `k`.
-    ChordedCycle,
-    /// `x(spokes) - x(rim) <= (k - 1) / 2`, for a hub followed by a rim of odd length `k`.
-    Wheel,
 }
 
 impl Shape {
@@ -37,21 +33,6 @@ impl Shape {
                 vertices.windows(2).for_each(|edge| term(edge[0], edge[1], 1));
                 term(vertices[0], vertices[k - 1], -1);
                 k as i32 - 2
-            }
-            Self::ChordedCycle => {
-                for (i, &u) in vertices.iter().enumerate() {
-                    term(u, vertices[(i + 1) % k], 1);
-                    term(u, vertices[(i + 2) % k], -1);
-                }
-                k as i32 / 2
-            }
-            Self::Wheel => {
-                let rim = &vertices[1..];
-                for (i, &u) in rim.iter().enumerate() {
-                    term(vertices[0], u, 1);
-                    term(u, rim[(i + 1) % rim.len()], -1);
-                }
-                rim.len() as i32 / 2
             }
         }
     }

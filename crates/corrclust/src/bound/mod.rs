@@ -110,8 +110,7 @@ impl Relaxation {
         let found = self.separator.separate(instance, &self.variables, &self.anchor, &self.rows, workers, rng, meter);
         let (old, before) = (self.rows.rows.len(), self.rows.term_count());
         for (shape, vertices) in found.iter().take_while(|_| !meter.interrupted()) {
-            let may_repeat = matches!(shape, Shape::ChordedCycle | Shape::Wheel);
-            self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, may_repeat);
+            self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, false);
         }
         meter.spend(6 * (self.rows.term_count() - before) + 4 * self.rows.term_count() + 40 * self.rows.rows.len());
         if meter.interrupted() {
@@ -125,11 +124,9 @@ impl Relaxation {
         let steps = ((meter.spent() - began) as f64 * knob("ratio", 0.7) / per_step as f64)
             .clamp(knob("steps", 7.0), knob("maxsteps", 60.0));
         for _ in (0..steps as usize).take_while(|_| !meter.interrupted()) {
-            for _ in 0..knob("sweeps", 1.0) as usize {
-                self.rows.sweep(&mut self.z, workers);
-                meter.spend(per_step);
-            }
-            move_anchor(&mut self.anchor, &mut self.z, knob("mom", 1.0) as f32);
+            self.rows.sweep(&mut self.z, workers);
+            move_anchor(&mut self.anchor, &mut self.z);
+            meter.spend(per_step);
         }
         meter.spend(6 * self.variables.len() + 2 * self.rows.term_count());
         self.evaluate(instance);
@@ -190,14 +187,12 @@ impl Relaxation {
     pub fn describe(&self, instance: &Instance) -> String {
         let primal: f64 = self.variables().map(|v| v.weight as f64 * v.value as f64).sum();
         let frac = self.variables().filter(|v| v.value > 0.02 && v.value < 0.98).count();
-        let mut kinds = [0; 6];
+        let mut kinds = [0; 4];
         for (s, v, _) in self.support() {
             kinds[match s {
                 Shape::Partition { centres: 1 } => usize::from(v.len() > 3),
                 Shape::Partition { .. } => 2,
                 Shape::Cycle => 3,
-                Shape::ChordedCycle => 4,
-                Shape::Wheel => 5,
             }] += 1;
         }
         format!(
@@ -212,9 +207,9 @@ impl Relaxation {
     }
 }
 
-fn move_anchor(anchor: &mut [f32], z: &mut [f32], momentum: f32) {
+fn move_anchor(anchor: &mut [f32], z: &mut [f32]) {
     for (anchor, z) in anchor.iter_mut().zip(z) {
-        let x = clip(*anchor + momentum * (clip(*z) - *anchor));
+        let x = clip(*z);
         *z += x - *anchor;
         *anchor = x;
     }

@@ -53,9 +53,7 @@ impl Proof {
             self.number(multiplier as u64);
             self.number(match shape {
                 Shape::Cycle => 0,
-                Shape::ChordedCycle => 1,
-                Shape::Wheel => 2,
-                Shape::Partition { centres } => 3 + u64::from(centres),
+                Shape::Partition { centres } => centres.into(),
             });
             self.number(vertices.len() as u64);
             vertices.iter().for_each(|&v| self.number(v.into()));

@@ -138,7 +138,9 @@ fn search(
             if search.violation > least_violation {
                 search.members.sort_unstable_by_key(|member| member.1 == LEAF);
                 let centres = search.members.iter().filter(|member| member.1 == CENTRE).count() as u8;
-                found.push(Shape::Partition { centres }, search.members.iter().map(|member| member.0 as Vertex));
+                if centres > 0 {
+                    found.push(Shape::Partition { centres }, search.members.iter().map(|member| member.0 as Vertex));
+                }
                 break;
             }
         }

@@ -88,7 +88,6 @@ struct Search {
     gains: Vec<f32>,
     star: Vec<usize>,
     violation: f32,
-    typical: f32,
     covered: Vec<bool>,
     ticks: usize,
     found: Inequalities,
@@ -195,12 +194,11 @@ impl Search {
 
 #[inline(always)]
 fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &mut Rng) {
-    let (least_gain, least, relief, walk, adapt) = (
+    let (least_gain, least, relief, walk) = (
         knob("lgain", 0.05) as f32,
         knob("lviol", 0.02) as f32,
         knob("relief", 0.25) as f32,
         knob("walk", 2.0) as usize,
-        knob("adapt", 0.0) as f32,
     );
     for (most, tries, wanted) in [
         (knob("leaves", 30.0) as usize, knob("stries", 20.0) as usize, knob("swant", 6.0) as usize),
@@ -209,7 +207,6 @@ fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &
         search.covered.clear();
         search.covered.resize(search.spokes.len(), false);
         let (mut found, mut steps) = (0, 0);
-        let bar = if most > 2 { least.max(adapt * search.typical) } else { least };
         for i in 0..search.seeds.len().min(tries) {
             let seed = search.seeds[i];
             if found == wanted {
@@ -223,16 +220,10 @@ fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &
             }
             steps += 1;
             search.climb(simd, seed, most, leaves, rng.u32(..), least_gain);
-            if search.violation > bar && search.star.len() >= most.min(3) {
+            if search.violation > least && search.star.len() >= most.min(3) {
                 search.keep(leaves, relief);
-                if most > 2 {
-                    search.typical += 0.1 * (search.violation - search.typical);
-                }
                 (found, steps) = (found + 1, 0);
             }
-        }
-        if most > 2 && found < wanted {
-            search.typical *= 0.9;
         }
     }
 }
