@@ -65,7 +65,7 @@ def speed(runner: Runner) -> None:
             summary, seconds, memory = min(runs, key=lambda run: run[1])
             print(
                 f"| {name} | {kernel} | {summary['verdict']} | {read:.2f} | {work:.2f} | {work / read:.1f} "
-                f"| {seconds:.2f} | {memory / summary['pairs']:.0f} |",
+                f"| {seconds:.2f} | {memory / summary['input']['pairs']:.0f} |",
                 flush=True,
             )
 
@@ -76,7 +76,7 @@ def removed(runner: Runner, name: str, paths: list[Path]) -> None:
     for path in paths:
         summary = runner.kernelize(path)[0]
         rules = summary["rules"]
-        total.update(rules, vertices=summary["vertices"], left=summary["kernel_vertices"])
+        total.update(rules, vertices=summary["input"]["vertices"], left=summary["kernel_vertices"])
         total["fired"] += rules["rule2"] + rules["rule3"] + rules["rule5"] > 0
     print(
         f"| {name} | {total['fired']} of {len(paths)} | {total['vertices']} | {total['rule2'] + total['rule5']} "

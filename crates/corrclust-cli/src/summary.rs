@@ -5,9 +5,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use corrclust::{Solution, Status};
-use corrclust_io::{Dataset, Output, Result};
+use corrclust_io::{Dataset, Output, Result, json_number};
 use serde_json::{Value, json};
 
+#[derive(Default)]
 pub struct Summary {
     /// An object.
     pub json: Value,
@@ -26,6 +27,23 @@ impl Summary {
     /// Adds a labelled line for people.
     pub fn line(&mut self, label: &'static str, text: String) {
         self.lines.push((label, text));
+    }
+
+    /// Adds the fields of a JSON object.
+    pub fn extend(&mut self, object: Value) {
+        if let Value::Object(fields) = object {
+            fields.into_iter().for_each(|(key, value)| self.json[key] = value);
+        }
+    }
+
+    /// Writes the JSON if it has a path, puts all files in place once all are written, and prints the lines.
+    pub fn finish(&self, mut outputs: Vec<Output>, path: Option<&Path>, quiet: bool) -> Result<()> {
+        outputs.extend(path.map(|path| stage_json(path, &self.json)).transpose()?);
+        outputs.into_iter().try_for_each(Output::commit)?;
+        if !quiet {
+            self.print();
+        }
+        Ok(())
     }
 
     pub fn add_solution(&mut self, solution: &Solution, interrupted: bool) {
@@ -77,11 +95,6 @@ pub fn tell(text: &str) {
 
 pub fn stage_json(path: &Path, json: &Value) -> Result<Output> {
     Output::stage(path, |out| Ok(writeln!(out, "{json:#}")?))
-}
-
-/// A whole number stays one in JSON.
-fn json_number(value: f64) -> Value {
-    if value as i64 as f64 == value { json!(value as i64) } else { json!(value) }
 }
 
 /// A cost for people: nine significant digits, or all if it is whole.

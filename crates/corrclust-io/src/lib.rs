@@ -21,7 +21,9 @@ mod error;
 mod ids;
 mod options;
 mod read;
+mod summaries;
 mod text;
+mod trace;
 mod write;
 
 pub use assess::{Thresholds, evaluate, evaluation_json, read_clustering, read_overlapping, sweep, sweep_json};
@@ -30,4 +32,8 @@ pub use error::{Error, Result};
 pub use ids::Ids;
 pub use options::{Format, Named, ReadOptions, Scale, Table};
 pub use read::{Clusters, Input, read, read_clusters};
+pub use read::{read_formula, read_graph, read_labels, read_multicut};
+pub use summaries::{answer_summary, json_number, kernel_summary, stats_summary};
+pub use trace::{TraceFile, read_trace, write_trace};
 pub use write::{Output, TableFormat, check_outputs, spreadsheet_text, write_clusters, write_edits, write_gr};
+pub use write::{write_multicut, write_witness};

@@ -3,7 +3,12 @@
 mod completions;
 mod evaluate;
 mod explain;
+mod generate;
+mod kernelize;
+mod lift;
+mod reduce;
 mod solve;
+mod stats;
 mod sweep;
 mod verify;
 
@@ -26,6 +31,16 @@ pub enum Command {
     Evaluate(evaluate::Args),
     /// Cluster at several thresholds, with connected components alongside
     Sweep(sweep::Args),
+    /// Count the pairs and components of an input, and measure its fuzzy degeneracy and closure
+    Stats(stats::Args),
+    /// Shrink an input to a smaller one with the same answer
+    Kernelize(kernelize::Args),
+    /// Turn clusters of a kernel into clusters of its input
+    Lift(lift::Args),
+    /// Turn a multicut, 3-SAT or clique problem into a clustering problem, and its answer back
+    Reduce(reduce::Args),
+    /// Make an instance around planted clusters
+    Generate(generate::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -39,6 +54,11 @@ impl Command {
             Self::Explain(args) => explain::run(&args),
             Self::Evaluate(args) => evaluate::run(&args),
             Self::Sweep(args) => sweep::run(&args),
+            Self::Stats(args) => stats::run(&args, began),
+            Self::Kernelize(args) => kernelize::run(&args, began),
+            Self::Lift(args) => lift::run(&args),
+            Self::Reduce(args) => reduce::run(&args),
+            Self::Generate(args) => generate::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }

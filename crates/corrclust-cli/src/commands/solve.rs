@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use corrclust::kernel::{Answer, decide};
 use corrclust::{Control, Settings};
-use corrclust_io::{Dataset, Output, Result, Table, check_outputs, read_clusters};
+use corrclust_io::{Dataset, Output, Result, Table, answer_summary, check_outputs, read_clusters};
 
 use crate::Outcome;
 use crate::args::{ClustersOutput, InputArgs, SolverArgs};
@@ -35,6 +36,9 @@ pub struct Args {
     /// Begin from these clusters and return nothing worse; new vertices start alone
     #[arg(long, value_name = "CLUSTERS", help_heading = "Effort")]
     start: Option<PathBuf>,
+    /// Answer only whether some clustering costs at most K: yes, no, or unknown if time runs out
+    #[arg(long, value_name = "K", conflicts_with = "no_bound", allow_hyphen_values = true, help_heading = "Effort")]
+    budget: Option<f64>,
     #[command(flatten)]
     output: ClustersOutput,
     /// Write cost, bound, status and how the input was read, as JSON
@@ -64,13 +68,24 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     let dataset = args.input.read(args.solver.threads)?;
     let mut summary = Summary::of_input(&dataset, began);
     let start = args.start.as_ref().map(|path| read_start(path.clone(), &dataset, &mut summary)).transpose()?;
-    let settings = Settings { start, certificate: args.certificate.is_some(), ..args.solver.settings(began, &dataset) };
+    let settings = Settings {
+        start,
+        budget: args.budget,
+        certificate: args.certificate.is_some(),
+        ..args.solver.settings(began, &dataset)
+    };
 
     let signals = StopSignals::catch()?;
     let solution = {
         let line = ProgressLine::new(args.quiet);
         let control = Control { stop: Some(signals.flag()), progress: Some(&|progress| line.show(progress)) };
-        corrclust::solve_with(&dataset.problem, &settings, control)?
+        if let Some(budget) = args.budget {
+            let decision = decide(&dataset.problem, &settings, control)?;
+            add_answer(&mut summary, decision.answer, budget);
+            decision.solution
+        } else {
+            corrclust::solve_with(&dataset.problem, &settings, control)?
+        }
     };
     summary.add_solution(&solution, signals.were_sent());
 
@@ -84,14 +99,18 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     if let Some(path) = &args.report {
         outputs.push(crate::report::stage(path, &args.input.file, &dataset, &solution)?);
     }
-    if let Some(path) = &args.summary {
-        outputs.push(summary::stage_json(path, &summary.json)?);
-    }
-    outputs.into_iter().try_for_each(Output::commit)?;
-    if !args.quiet {
-        summary.print();
-    }
+    summary.finish(outputs, args.summary.as_deref(), args.quiet)?;
     Ok(Outcome::Answered)
+}
+
+fn add_answer(summary: &mut Summary, answer: Answer, budget: f64) {
+    summary.extend(answer_summary(answer, budget));
+    let why = match answer {
+        Answer::Yes => format!("the clusters cost at most {budget}"),
+        Answer::No(reason) => reason.to_string(),
+        Answer::Unknown => format!("the run ended with {budget} between its bound and its cost"),
+    };
+    summary.line("answer", format!("{}: {why}", answer.name()));
 }
 
 fn read_start(path: PathBuf, dataset: &Dataset, summary: &mut Summary) -> Result<Vec<u32>> {

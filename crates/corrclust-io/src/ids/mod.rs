@@ -24,7 +24,7 @@ use crate::Result;
 #[derive(Clone, Debug)]
 pub struct Ids {
     names: Names,
-    types: IdTypes,
+    pub(crate) types: IdTypes,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +80,11 @@ impl Ids {
     /// Whether there is no vertex.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Whether the ids are those of [`Self::numbered`].
+    pub(crate) fn is_numbered(&self) -> bool {
+        matches!(&self.names, Names::Range(range) if range.start == 1)
     }
 
     /// Whether this is a link job, whose ids belong to sources.

@@ -15,17 +15,19 @@ pub struct Listing {
     pub types: IdTypes,
     /// `None` if the input has no weights.
     pub scale: Option<Scale>,
+    /// The weight of an unlisted pair, if the input states it.
+    pub unlisted: Option<f64>,
     pub columns: Vec<String>,
     pub notes: Vec<String>,
 }
 
 impl Listing {
     pub fn new(format: Format, collector: Collector, types: IdTypes, scale: Option<Scale>) -> Self {
-        Self { format, collector, types, scale, columns: Vec::new(), notes: Vec::new() }
+        Self { format, collector, types, scale, unlisted: None, columns: Vec::new(), notes: Vec::new() }
     }
 
     pub fn finish(self, options: &ReadOptions) -> Result<Dataset> {
-        let Self { format, mut collector, types, scale, columns, mut notes } = self;
+        let Self { format, mut collector, types, scale, unlisted, columns, mut notes } = self;
         let threshold = weights::threshold(scale, options)?;
         if let Some(table) = &options.vertices {
             collector.absorb_vertices(side::vertices(table, &types, columns.first().map(String::as_str))?)?;
@@ -40,7 +42,7 @@ impl Listing {
         if let Some(scale) = scale {
             weights::apply(&mut pairs, scale, threshold);
         }
-        let unlisted = options.unlisted.unwrap_or(weights::default_unlisted(format, scale));
+        let unlisted = options.unlisted.or(unlisted).unwrap_or(weights::default_unlisted(format, scale));
         // `Problem::new` takes the total of no weights, -0.0, for an overflow unless this zero is negative too.
         let unlisted = if unlisted == 0.0 && pairs.iter().all(|pair| pair.u == pair.v) { -0.0 } else { unlisted };
         let mut problem = Problem::new(ids.len(), pairs, unlisted, options.repeats)?;

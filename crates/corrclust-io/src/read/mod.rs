@@ -2,7 +2,9 @@
 
 mod clusters;
 mod detect;
+mod dimacs;
 mod formats;
+mod labels;
 mod listing;
 mod open;
 mod parallel;
@@ -15,10 +17,13 @@ use std::path::Path;
 use arrow_array::RecordBatchReader;
 
 pub use clusters::{Clusters, read_clusters};
+pub use dimacs::{read_formula, read_graph, read_multicut};
 use formats::{arrays, arrow, gr, matrix, metis, pair_list, triangle};
+pub(crate) use labels::in_table;
+pub use labels::read_labels;
 use listing::Listing;
 use open::Opened;
-pub(crate) use open::{extension, parquet_parts};
+pub(crate) use open::{extension, parquet_parts, with_text};
 use parallel::pipeline;
 use tables::{Expect, Layout};
 

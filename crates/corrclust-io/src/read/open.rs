@@ -45,6 +45,15 @@ pub(super) fn file(path: &Path) -> Result<Opened<'static>> {
     stream(file)
 }
 
+/// Reads a file that can only be text, and names it in any error.
+pub(crate) fn with_text<T>(path: &Path, read: impl FnOnce(&mut Text) -> Result<T>) -> Result<T> {
+    let result = file(path).and_then(|opened| match opened {
+        Opened::Text(mut text) => read(&mut text),
+        Opened::Parquet(_) => bail!("this is Parquet, not text"),
+    });
+    result.map_err(|error| error.in_file(shown(path)))
+}
+
 pub(super) fn stream<'a>(reader: impl Read + Send + 'a) -> Result<Opened<'a>> {
     let (start, whole) = peek(reader)?;
     let (start, mut whole) = match start[..] {

@@ -11,12 +11,13 @@ use crate::{Ids, Result};
 
 /// Writes a problem as a `.gr` file on the vertices `1..=n`, with a weight column unless every pair weighs 1.
 ///
-/// The format has no place for rules, or for an unlisted weight other than -1.
+/// An unlisted weight other than -1 ends the header. The format has no place for rules.
 pub fn write_gr(out: &mut dyn Write, problem: &Problem) -> Result<()> {
-    if problem.unlisted() != -1.0 || !problem.rules().is_empty() {
-        bail!("a .gr file cannot hold rules, or an unlisted weight other than -1");
+    if !problem.rules().is_empty() {
+        bail!("a .gr file cannot hold rules");
     }
-    writeln!(out, "p cep {} {}", problem.vertex_count(), problem.instance().pair_count())?;
+    let unlisted = if problem.unlisted() == -1.0 { String::new() } else { format!(" {}", problem.unlisted() + 0.0) };
+    writeln!(out, "p cep {} {}{unlisted}", problem.vertex_count(), problem.instance().pair_count())?;
     let weighted = problem.pairs().any(|pair| pair.weight != 1.0);
     let (mut line, mut digits) = (Vec::new(), itoa::Buffer::new());
     problem.pairs().try_for_each(|pair| {

@@ -1,4 +1,5 @@
 //! PACE's `.gr`: `p cep VERTICES LINES`, then `u v` or `u v weight` with vertices from 1. `c` starts a comment.
+//! The header may end in the weight of an unlisted pair, which is otherwise -1.
 
 use corrclust::Pair;
 
@@ -15,7 +16,7 @@ pub fn is_comment(line: &[u8]) -> bool {
 pub fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
     let header = parse_header(text.peek_content(is_comment)?.unwrap_or_default());
     let header_line = text.line();
-    let (vertices, lines) = header.map_err(|error| error.at_line(header_line))?;
+    let (vertices, lines, unlisted) = header.map_err(|error| error.at_line(header_line))?;
     text.skip_line()?;
     let scale = weights::chosen_scale(options);
     // A false header must not claim memory.
@@ -37,14 +38,17 @@ pub fn read(mut text: Text, options: &ReadOptions) -> Result<Listing> {
         return Err(miscount(&pairs.len().to_string()));
     }
     let collector = Collector::numbered(pairs, 1..vertices + 1);
-    Ok(Listing::new(Format::Gr, collector, IdTypes::INTEGER, weighted.then_some(scale)))
+    Ok(Listing { unlisted, ..Listing::new(Format::Gr, collector, IdTypes::INTEGER, weighted.then_some(scale)) })
 }
 
-fn parse_header(line: &[u8]) -> Result<(u32, u64)> {
-    if let [b"p", b"cep", vertices, lines] = words(line).take(5).collect::<Vec<_>>()[..]
+fn parse_header(line: &[u8]) -> Result<(u32, u64, Option<f64>)> {
+    if let [b"p", b"cep", vertices, lines, ref rest @ ..] = words(line).take(6).collect::<Vec<_>>()[..]
         && let Some(lines) = whole_number(lines)
+        && let Ok(unlisted) = rest.first().map(|word| number(word, Delimiter::Blank)).transpose()
+        && rest.len() <= 1
+        && unlisted.is_none_or(|weight| weight <= 0.0 && weight.is_finite())
     {
-        return Ok((count(vertices)?, lines));
+        return Ok((count(vertices)?, lines, unlisted));
     }
     bail!("expected the header \"p cep VERTICES PAIRS\", found {}", quote(line))
 }
