@@ -16,6 +16,7 @@
 //! ```
 
 mod assess;
+mod certificate;
 mod dataset;
 mod error;
 mod ids;
@@ -27,6 +28,7 @@ mod trace;
 mod write;
 
 pub use assess::{Thresholds, evaluate, evaluation_json, read_clustering, read_overlapping, sweep, sweep_json};
+pub use certificate::{CertificateError, Proven, verify_certificate};
 pub use dataset::{Dataset, Reading};
 pub use error::{Error, Result};
 pub use ids::Ids;

@@ -1,9 +1,10 @@
 //! `corrclust verify`
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use corrclust::Vertex;
-use corrclust_io::{Clusters, Dataset, Output, Result, Table, read_clusters};
+use corrclust_io::{Clusters, Dataset, Error, Output, Result, Table, read_clusters, verify_certificate};
 
 use crate::Outcome;
 use crate::args::InputArgs;
@@ -12,9 +13,11 @@ use crate::summary::tell;
 const EXAMPLES: &str = "\
 Examples:
   corrclust verify graph.gr clusters.csv
-  corrclust verify scores.tsv clusters.csv --threshold 20    give the options that `solve` was given
+  corrclust verify scores.tsv clusters.csv --threshold 20      give the options that `solve` was given
+  corrclust verify graph.gr clusters.csv --certificate proof   check the lower bound too
 
-Exits 1 if the clusters do not list exactly the vertices of the input, or break a rule.";
+Exits 1 if the clusters do not list exactly the vertices of the input or break a rule, or if the certificate
+does not prove its bound for this input.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -23,22 +26,41 @@ pub struct Args {
     input: InputArgs,
     /// The clustering: an id and its cluster on each row
     clusters: PathBuf,
+    /// Check this proof from `solve --certificate`, and say whether it shows the clustering optimal
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     /// How many threads to read with; 0 is one for each core
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    let read = |path: &PathBuf| std::fs::read(path).map_err(|error| Error::from(error).in_file(path));
+    let certificate = args.certificate.as_ref().map(read).transpose()?;
     let dataset = args.input.read(args.threads)?;
     let clusters = read_clusters(&Table::File(args.clusters.clone()), &dataset.ids)?;
     if let Some(fault) = fault(&dataset, &clusters) {
-        tell(&format!("invalid: {fault}\n"));
-        return Ok(Outcome::FalseClaim);
+        return Ok(refuse(fault));
     }
     let count = clusters.labels.iter().max().map_or(0, |last| last + 1);
-    let report = format!("clusters {count}\ncost {}\n", dataset.problem.cost(&clusters.labels));
+    let cost = dataset.problem.cost(&clusters.labels);
+    let mut report = format!("clusters {count}\ncost {cost}\n");
+    match certificate.map(|bytes| verify_certificate(&dataset.problem, &bytes)) {
+        None => {}
+        Some(Err(fault)) => return Ok(refuse(fault)),
+        Some(Ok(proven)) => {
+            // A cost summed in floating point may fall a rounding error short of the exact bound.
+            let (bound, status) = (proven.lower_bound().min(cost), proven.status(&clusters.labels));
+            report += &format!("lower_bound {bound}\nstatus {}\n", status.name());
+        }
+    }
     Output::write(Path::new("-"), |out| Ok(out.write_all(report.as_bytes())?))?;
     Ok(Outcome::Answered)
+}
+
+fn refuse(fault: impl Display) -> Outcome {
+    tell(&format!("invalid: {fault}\n"));
+    Outcome::FalseClaim
 }
 
 /// Why these are not a clustering of the input that keeps its rules.

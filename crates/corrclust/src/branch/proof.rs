@@ -1,5 +1,7 @@
 //! Writing the steps of a certificate; `docs/certificates.md` gives the format.
 
+use std::collections::BTreeSet;
+
 use crate::bound::{Relaxation, Shape};
 use crate::model::{Problem, Vertex, Weight};
 
@@ -21,12 +23,8 @@ pub struct Proof(pub Vec<u8>);
 impl Proof {
     /// The start of a certificate that claims `bound` for a problem.
     pub fn header(problem: &Problem, bound: Weight) -> Self {
-        let (instance, mut proof) = (problem.instance(), Self(MAGIC.to_vec()));
-        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let pairs = instance.pairs().flat_map(|(u, v, w)| [u.into(), v.into(), w as u64]);
-        let fingerprint =
-            [instance.vertex_count() as u64, instance.unlisted() as u64].into_iter().chain(pairs).fold(0, mix);
-        [VERSION, fingerprint, bound as u64].into_iter().for_each(|number| proof.number(number));
+        let mut proof = Self(MAGIC.to_vec());
+        [VERSION, fingerprint(problem), bound as u64].into_iter().for_each(|number| proof.number(number));
         proof
     }
 
@@ -79,4 +77,22 @@ impl Proof {
         self.number(u.into());
         self.number(v.into());
     }
+}
+
+/// A hash of the weights, their scale and the rules. The order in which rules were given plays no part.
+fn fingerprint(problem: &Problem) -> u64 {
+    let (instance, rules) = (problem.instance(), problem.rules());
+    let key = |u: Vertex, v: Vertex| u64::from(u.min(v)) << 32 | u64::from(u.max(v));
+    let links = |links: &[(Vertex, Vertex)]| {
+        let keys: BTreeSet<_> = links.iter().map(|&(u, v)| key(u, v)).collect();
+        [keys.len() as u64].into_iter().chain(keys)
+    };
+    let (vertices, pairs) = (instance.vertex_count() as u64, instance.pair_count() as u64);
+    [vertices, instance.unlisted() as u64, problem.to_real(1).to_bits(), pairs]
+        .into_iter()
+        .chain(instance.pairs().flat_map(|(u, v, w)| [key(u, v), w as u64]))
+        .chain(links(&rules.must_link))
+        .chain(links(&rules.cannot_link))
+        .chain(rules.sources.iter().map(|&source| u64::from(source) + 1))
+        .fold(0, |hash: u64, word| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }

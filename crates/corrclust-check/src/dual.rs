@@ -1,0 +1,128 @@
+//! What the multipliers of a Bound step prove.
+//!
+//! For rows `Ax <= b` and `y >= 0`, a clustering costs at least `singleton_cost - b.y + r.x`, where `r = A'y - w`
+//! are the reduced costs. So it costs at least `value`, which takes `x = 1` exactly where `r` is negative, plus `|r|`
+//! for each pair on which it differs from that.
+
+use crate::graph::{FORBIDDEN, Graph};
+use crate::reader::Reader;
+use crate::rows::Rows;
+use crate::{Error, Fault};
+
+/// With this, shifted weights and cutoffs stay below 2^95, and every sum here fits 128 bits.
+pub const MAX_SHIFT: u64 = 32;
+
+pub struct Dual<'a> {
+    graph: &'a Graph,
+    rows: Rows,
+    /// Multipliers, reduced costs and `value` count in units of `2^-shift`.
+    shift: u64,
+    value: i128,
+    cost_step: i128,
+}
+
+impl<'a> Dual<'a> {
+    /// Reads the body of a Bound step and evaluates it.
+    pub fn read(reader: &mut Reader, graph: &'a Graph) -> Result<Self, Error> {
+        let shift = reader.number()?;
+        if shift > MAX_SHIFT {
+            return Err(reader.error(Fault::Shift(shift)));
+        }
+        let rows = Rows::read(reader, graph.vertex_count())?;
+        let mut dual = Self { graph, rows, shift, value: 0, cost_step: graph.cost_step().into() };
+        dual.value = dual.evaluate();
+        Ok(dual)
+    }
+
+    fn evaluate(&self) -> i128 {
+        let mut value = (i128::from(self.graph.singleton_cost) << self.shift) - self.rows.weighted_limits();
+        let (mut loads, mut pairs) = (Loads::new(self.graph), self.graph.pairs.iter().peekable());
+        for u in 0..self.graph.vertex_count() as u32 {
+            loads.gather(&self.rows, u);
+            value += loads.take(u);
+            while let Some(&(_, v, weight)) = pairs.next_if(|pair| pair.0 == u) {
+                value += self.reduced_cost(loads.take(v), weight).min(0);
+            }
+            // Only unlisted pairs have a load left. Their weight is not positive, so the others add nothing.
+            for (v, load) in loads.negative() {
+                value += self.reduced_cost(load, self.graph.weight_if_unlisted(u, v)).min(0);
+            }
+        }
+        value
+    }
+
+    /// A forbidden pair has `x = 0`, so its terms vanish.
+    fn reduced_cost(&self, load: i128, weight: i64) -> i128 {
+        if weight == FORBIDDEN { 0 } else { load - (i128::from(weight) << self.shift) }
+    }
+
+    /// No clustering costs less.
+    pub fn bound(&self) -> i64 {
+        // The optimum is at most the singleton cost, so only the lower end of the clamp is ever met.
+        self.round_up(self.value).clamp(0, self.graph.singleton_cost.into()) as i64
+    }
+
+    /// The least number not below `value` that differs from the singleton cost by a multiple of the cost step.
+    fn round_up(&self, value: i128) -> i128 {
+        let anchor = i128::from(self.graph.singleton_cost);
+        anchor - ((anchor << self.shift) - value).div_euclid(self.cost_step << self.shift) * self.cost_step
+    }
+
+    /// Checks that every clustering that costs less than `cutoff` keeps these pairs together and those apart.
+    pub fn justify(&self, cutoff: i64, together: &[(u32, u32)], apart: &[(u32, u32)]) -> Result<(), Fault> {
+        let dearest_below_cutoff = self.round_up(i128::from(cutoff) << self.shift) - self.cost_step;
+        let slack = (dearest_below_cutoff << self.shift) - self.value;
+        let signed = together.iter().map(|&(u, v)| (u, v, -1)).chain(apart.iter().map(|&(u, v)| (u, v, 1)));
+        let mut fixings: Vec<(u32, u32, i8)> = signed.collect();
+        fixings.sort_by_key(|fixing| fixing.0);
+        let mut loads = Loads::new(self.graph);
+        for of_one_vertex in fixings.chunk_by(|a, b| a.0 == b.0) {
+            loads.gather(&self.rows, of_one_vertex[0].0);
+            for &(u, v, sign) in of_one_vertex {
+                let penalty = i128::from(sign) * self.reduced_cost(loads.get(v), self.graph.weight(u, v));
+                if penalty.max(0) <= slack {
+                    return Err(Fault::UnjustifiedFix(u, v));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `A'y` on the pairs `u <= v` of one vertex `u`, by `v`.
+struct Loads {
+    sums: Vec<i128>,
+    is_touched: Vec<bool>,
+    touched: Vec<u32>,
+}
+
+impl Loads {
+    fn new(graph: &Graph) -> Self {
+        let count = graph.vertex_count();
+        Self { sums: vec![0; count], is_touched: vec![false; count], touched: Vec::new() }
+    }
+
+    fn gather(&mut self, rows: &Rows, u: u32) {
+        for v in self.touched.drain(..) {
+            (self.sums[v as usize], self.is_touched[v as usize]) = (0, false);
+        }
+        rows.terms_from(u, |v, term| {
+            self.sums[v as usize] += term;
+            if !std::mem::replace(&mut self.is_touched[v as usize], true) {
+                self.touched.push(v);
+            }
+        });
+    }
+
+    fn get(&self, v: u32) -> i128 {
+        self.sums[v as usize]
+    }
+
+    fn take(&mut self, v: u32) -> i128 {
+        std::mem::take(&mut self.sums[v as usize])
+    }
+
+    fn negative(&self) -> impl Iterator<Item = (u32, i128)> {
+        self.touched.iter().map(|&v| (v, self.get(v))).filter(|&(_, load)| load < 0)
+    }
+}
