@@ -1,0 +1,63 @@
+//! Any steps, on a small problem drawn from the same bytes: the checker must not panic or prove more than the optimum.
+
+#![no_main]
+
+use corrclust_check::{Error, Problem, check};
+
+const VERTICES: u32 = 6;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Some((description, steps)) = bytes.split_first_chunk() else { return };
+    let problem = problem(description);
+    let mut certificate = b"corrclust certificate\n\x01".to_vec();
+    // The second number is a claim that nothing proves, so that the error tells what the steps do prove.
+    for number in [problem.fingerprint(), u64::MAX] {
+        certificate.extend((0..10).map(|i| (number >> (7 * i)) as u8 & 0x7F | u8::from(i < 9) << 7));
+    }
+    certificate.extend(steps);
+    if let Err(Error::Overclaim { proved, .. }) = check(problem.clone(), &certificate) {
+        assert!(proved <= optimum(&problem, &mut Vec::new()), "{proved} for {problem:?}");
+    }
+});
+
+fn problem(&[unlisted, scale, must, cannot, sources, ref weights @ ..]: &[u8; 20]) -> Problem {
+    let all: Vec<_> = (0..VERTICES).flat_map(|u| (u + 1..VERTICES).map(move |v| (u, v))).collect();
+    let scale = scale % 54;
+    let listed = all.iter().zip(weights).filter(|&(_, &byte)| byte < 192);
+    let pairs = listed.map(|(&(u, v), &byte)| (u, v, (i64::from(byte % 16) - 7) << scale)).collect();
+    let links = |byte: u8| [byte % 32, byte / 8].iter().filter_map(|&i| all.get(usize::from(i)).copied()).collect();
+    Problem {
+        must_link: links(must),
+        cannot_link: links(cannot),
+        sources: (0..VERTICES).filter(|_| sources < 128).map(|v| v % (u32::from(sources) % 5 + 1)).collect(),
+        ..Problem::new(VERTICES as usize, pairs, -i64::from(unlisted % 4) << scale)
+    }
+}
+
+/// The least cost of a clustering that keeps the rules and begins with these labels.
+fn optimum(problem: &Problem, labels: &mut Vec<u32>) -> i64 {
+    if labels.len() < problem.vertices {
+        let costs = (0..=labels.iter().max().map_or(0, |last| last + 1)).map(|label| {
+            labels.push(label);
+            let cost = optimum(problem, labels);
+            labels.pop();
+            cost
+        });
+        return costs.fold(i64::MAX, i64::min);
+    }
+    let together = |&(u, v): &(u32, u32)| labels[u as usize] == labels[v as usize];
+    if !problem.must_link.iter().all(together) || problem.cannot_link.iter().any(together) {
+        return i64::MAX;
+    }
+    let mut cost = 0;
+    for (u, v) in (0..VERTICES).flat_map(|v| (0..v).map(move |u| (u, v))) {
+        let source = |v: u32| problem.sources.get(v as usize);
+        if together(&(u, v)) && source(u).is_some() && source(u) == source(v) {
+            return i64::MAX;
+        }
+        let weight =
+            problem.pairs.iter().find(|pair| (pair.0, pair.1) == (u, v)).map_or(problem.unlisted, |pair| pair.2);
+        cost += if together(&(u, v)) { -weight } else { weight }.max(0);
+    }
+    cost
+}
