@@ -1,0 +1,143 @@
+//! The solver's certificates verify, and no others prove more than the optimum.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use corrclust::{Control, Effort, Problem, Settings};
+use corrclust_check::{Error, check};
+use fastrand::Rng;
+
+use crate::case::{Case, Weights, at_most, for_checker};
+use crate::{for_seeds, oracle, pick, settings};
+
+const MAGIC: &[u8] = b"corrclust certificate\n";
+
+fn certified(effort: Effort, rng: &mut Rng) -> Settings {
+    Settings { certificate: true, ..settings(effort, rng) }
+}
+
+#[test]
+fn branching_trees_verify_and_agree_with_uncertified_runs() {
+    for_seeds(6, |rng| {
+        let (n, weights) = (rng.usize(30..=36), pick(rng, [Weights::Unit, Weights::Integer, Weights::Real]));
+        let mut case = Case::dense(rng, n, weights);
+        if rng.u32(..4) == 0 {
+            case = case.with_rules(rng);
+        }
+        let proved = case.solve(&Settings { threads: rng.usize(1..=2), ..certified(Effort::Exact, rng) });
+        let plain = case.solve(&Settings { certificate: false, ..settings(Effort::Exact, rng) });
+        case.compare(&plain, proved.cost, case.tolerance());
+    });
+}
+
+#[test]
+fn an_unfinished_tree_verifies() {
+    for_seeds(6, |rng| {
+        let case = Case::dense(rng, 40, Weights::Integer);
+        let (stop, rounds, last) = (AtomicBool::new(false), AtomicU32::new(0), rng.u32(1..9));
+        let progress = |_| stop.store(rounds.fetch_add(1, Ordering::Relaxed) >= last, Ordering::Relaxed);
+        let control = Control { stop: Some(&stop), progress: Some(&progress) };
+        assert!(case.solve_with(&certified(Effort::Exact, rng), control).lower_bound > 0.0);
+    });
+}
+
+/// The numbers of a certificate's steps, without the header.
+fn steps_of(certificate: &[u8]) -> Vec<u64> {
+    let numbers = certificate[MAGIC.len()..].split_inclusive(|&byte| byte < 0x80);
+    numbers.skip(3).map(|bytes| bytes.iter().rfold(0, |high, &byte| high << 7 | u64::from(byte & 0x7F))).collect()
+}
+
+/// The most that some steps prove, if they hold.
+fn proved_by(problem: &Problem, steps: &[u64]) -> Option<f64> {
+    let (stated, mut bytes) = (for_checker(problem), MAGIC.to_vec());
+    for number in [&[1, stated.fingerprint(), u64::MAX], steps].concat() {
+        let last = number.max(1).ilog2() / 7;
+        bytes.extend((0..=last).map(|i| (number >> (7 * i)) as u8 & 0x7F | u8::from(i < last) << 7));
+    }
+    let Err(Error::Overclaim { proved, .. }) = check(stated, &bytes) else { return None };
+    Some(problem.to_real(proved))
+}
+
+/// Holds forged steps against the optimum. Enough of them must get through for that to mean something.
+fn forgeries_prove_no_more_than_the_optimum(forge: impl Fn(&mut Rng, &Case) -> Vec<Vec<u64>>) {
+    let accepted = Cell::new(0);
+    for_seeds(150, |rng| {
+        let (n, weights) = (rng.usize(3..9), Weights::any(rng));
+        let case = Case::random(rng, n, weights);
+        let case = if rng.bool() { case.with_rules(rng) } else { case };
+        let (problem, optimum) = (case.problem(), oracle::optimum(&case).0);
+        for steps in forge(rng, &case) {
+            let Some(bound) = proved_by(&problem, &steps) else { continue };
+            assert!(at_most(bound, optimum), "{steps:?} prove {bound}, above the optimum {optimum}");
+            accepted.set(accepted.get() + u32::from(bound > 0.0));
+        }
+    });
+    assert!(accepted.get() > 500, "only {} forgeries proved anything", accepted.get());
+}
+
+#[test]
+fn mutated_certificates_are_refused_or_true() {
+    forgeries_prove_no_more_than_the_optimum(|rng, case| {
+        let original = steps_of(&case.solve(&certified(Effort::Exact, rng)).certificate.unwrap());
+        let mutant = |_| {
+            let mut steps = original.clone();
+            for _ in 0..rng.usize(1..=2).min(steps.len()) {
+                let (i, j) = (rng.usize(..steps.len()), rng.usize(..steps.len()));
+                match rng.u32(..6) {
+                    0 => steps[i] = rng.u64(..8),
+                    1 => steps[i] = rng.u64(..) >> rng.u32(..64),
+                    2 => steps[i] = steps[i].wrapping_mul(2),
+                    3 => steps.swap(i, j),
+                    4 => steps.insert(i, rng.u64(..5)),
+                    _ => _ = steps.remove(i),
+                }
+            }
+            steps
+        };
+        (0..200).map(mutant).collect()
+    });
+}
+
+#[test]
+fn random_trees_are_refused_or_true() {
+    forgeries_prove_no_more_than_the_optimum(|rng, case| {
+        let heaviest = case.problem().instance().pairs().map(|pair| pair.2.unsigned_abs()).fold(1, u64::max);
+        (0..400).map(|_| random_node(rng, case.n as u64, heaviest, 3)).collect()
+    });
+}
+
+/// A node that is well formed if its guesses at the numbers of vertices and components are right.
+fn random_node(rng: &mut Rng, n: u64, heaviest: u64, depth: u32) -> Vec<u64> {
+    let mut steps = vec![1, rng.u64(..3)];
+    for _ in 0..rng.u32(..4) {
+        let length = rng.u64(1..6);
+        steps.extend([rng.u64(1..=heaviest), rng.u64(..=length.min(2)), length]);
+        steps.extend((0..length).map(|_| rng.u64(..n)));
+    }
+    steps.push(0);
+    let pair = |rng: &mut Rng| [rng.u64(..n), rng.u64(..n)];
+    let children = match rng.u32(..4) {
+        kind if kind == 0 || depth == 0 || n < 2 => return [steps, vec![0]].concat(),
+        1 => {
+            let (together, apart) = (rng.u64(..2), rng.u64(..2));
+            steps.extend([2, rng.u64(..=4 * heaviest)]);
+            for count in [together, apart] {
+                steps.push(count);
+                (0..count).for_each(|_| steps.extend(pair(rng)));
+            }
+            vec![n - together]
+        }
+        2 => {
+            steps.push(3);
+            steps.extend(pair(rng));
+            vec![n - 1, n]
+        }
+        _ => {
+            steps.push(4);
+            let first = rng.u64(1..=n).max(rng.u64(1..=n));
+            if first == n { vec![n] } else { vec![first, n - first] }
+        }
+    };
+    steps.extend(children.into_iter().flat_map(|n| random_node(rng, n, heaviest, depth - 1)));
+    steps
+}
