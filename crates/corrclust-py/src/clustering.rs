@@ -1,0 +1,195 @@
+//! A clustering of a problem: its table, its explanations and its grades.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use corrclust::analysis::{self, Evidence, Reason, Rule};
+use corrclust::{Vertex, model::Groups};
+use corrclust_io::{Dataset, Ids, Output, TableFormat, Thresholds};
+use corrclust_report as report;
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyDict;
+use serde_json::{Value, json};
+
+use crate::error::raise;
+use crate::options::{read_options, settings};
+use crate::problem::{Problem, cluster_table, pair_table};
+use crate::run::{Length, run, run_watched};
+use crate::source::Stored;
+use crate::table::{Columns, side_table};
+
+/// Words for people, and the same as JSON. In the JSON a vertex is `{"vertex": number}`.
+type Account = (String, String);
+
+#[pyclass(frozen, module = "corrclust._native")]
+pub struct Clustering {
+    problem: Problem,
+    /// Numbered in order of their smallest member.
+    pub labels: Arc<[u32]>,
+}
+
+impl Clustering {
+    pub fn of(problem: &Problem, labels: &[u32]) -> Self {
+        Self { problem: Problem(Arc::clone(&problem.0)), labels: labels.into() }
+    }
+
+    fn question<T: Send + 'static>(
+        &self,
+        py: Python,
+        ask: impl FnOnce(&analysis::Clustering, &Ids) -> corrclust_io::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let labels = Arc::clone(&self.labels);
+        self.problem.pass(py, move |dataset| ask(&analysis::Clustering::new(&dataset.problem, &labels)?, &dataset.ids))
+    }
+}
+
+#[pymethods]
+impl Clustering {
+    #[new]
+    fn new(py: Python, problem: &Problem, clusters: &Bound<PyAny>) -> PyResult<Self> {
+        let table = side_table(clusters)?;
+        Ok(Self::of(problem, &problem.pass(py, move |dataset| corrclust_io::read_clustering(&table, &dataset.ids))?))
+    }
+
+    fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        PyArray1::from_iter(py, self.labels.iter().map(|&label| label.into()))
+    }
+
+    fn cost(&self, py: Python) -> PyResult<f64> {
+        let labels = Arc::clone(&self.labels);
+        self.problem.pass(py, move |dataset| Ok(dataset.problem.cost(&labels)))
+    }
+
+    fn broken_rule(&self, py: Python) -> PyResult<Option<(Vertex, Vertex)>> {
+        let labels = Arc::clone(&self.labels);
+        self.problem.pass(py, move |dataset| Ok(dataset.problem.rules().broken_by(&labels)))
+    }
+
+    /// The lower bound that a certificate proves, and the status that it gives this clustering.
+    fn check(&self, py: Python, certificate: PyBackedBytes) -> PyResult<(f64, &'static str)> {
+        let (dataset, labels) = (Arc::clone(&self.problem.0), Arc::clone(&self.labels));
+        let checked = run(py, Length::Any, move || {
+            let proven = corrclust_io::verify_certificate(&dataset.problem, &certificate);
+            proven.map(|proven| (proven.lower_bound(), proven.status(&labels).name()))
+        });
+        checked?.map_err(|fault| raise(corrclust_io::Error::new(fault)))
+    }
+
+    fn members(&self) -> Vec<Vec<Vertex>> {
+        let count = self.labels.iter().max().map_or(0, |&last| last as usize + 1);
+        Groups::new(&self.labels, count).iter().map(<[_]>::to_vec).collect()
+    }
+
+    fn table(&self, py: Python) -> PyResult<Columns> {
+        self.question(py, |clustering, ids| cluster_table(ids, clustering.labels()))
+    }
+
+    fn write(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.question(py, move |clustering, ids| {
+            let format = TableFormat::of_path(&path);
+            Output::write(&path, |out| corrclust_io::write_clusters(out, format, ids, clustering.labels()))
+        })
+    }
+
+    fn overruled(&self, py: Python) -> PyResult<Columns> {
+        self.question(py, |clustering, ids| pair_table(ids, &clustering.overruled()))
+    }
+
+    fn explain_all(&self, py: Python, limit: usize) -> PyResult<Account> {
+        self.question(py, move |clustering, ids| {
+            let details = json!({ "unlisted_together": clustering.unlisted_together() });
+            Ok((report::overruled_text(clustering, limit, &|v| ids.name(v).into()), details.to_string()))
+        })
+    }
+
+    fn explain_one(&self, py: Python, record: Vertex, limit: usize) -> PyResult<Account> {
+        self.question(py, move |clustering, ids| {
+            let placement = clustering.placement(record)?;
+            let moves = placement.moves.iter().take(limit).map(|step| {
+                json!({
+                    "to": step.to.map(vertex),
+                    "extra_cost": step.extra_cost,
+                    "evidence": evidence(&step.evidence),
+                    "blocked_by": step.blocked_by.map(rule),
+                })
+            });
+            let details = json!({ "evidence": evidence(&placement.evidence), "moves": Value::from_iter(moves) });
+            Ok((report::placement_text(clustering, &placement, limit, &|v| ids.name(v).into()), details.to_string()))
+        })
+    }
+
+    fn explain_two(&self, py: Python, u: Vertex, v: Vertex) -> PyResult<Account> {
+        let (dataset, labels) = (Arc::clone(&self.problem.0), Arc::clone(&self.labels));
+        let account = run_watched(py, Length::Any, None, move |control| {
+            let clustering = analysis::Clustering::new(&dataset.problem, &labels)?;
+            let relation = clustering.relation(u, v, control)?;
+            let text = report::relation_text(&clustering, &relation, &|v| dataset.ids.name(v).into());
+            Ok::<_, corrclust::Error>((text, relation_details(&relation).to_string()))
+        });
+        account?.map_err(raise)
+    }
+
+    fn evaluate(&self, py: Python, truth: &Bound<PyAny>) -> PyResult<Account> {
+        let (table, labels) = (side_table(truth)?, Arc::clone(&self.labels));
+        self.problem.pass(py, move |dataset: &Dataset| {
+            let evaluation = corrclust_io::evaluate(dataset, &labels, &table)?;
+            Ok((report::evaluation_text(&evaluation), corrclust_io::evaluation_json(&evaluation).to_string()))
+        })
+    }
+}
+
+#[pyfunction]
+pub fn sweep(
+    py: Python,
+    source: &Stored,
+    reading: &Bound<PyDict>,
+    solving: &Bound<PyDict>,
+    values: Vec<f64>,
+    probabilities: Vec<f64>,
+    truth: Option<&Bound<PyAny>>,
+) -> PyResult<Account> {
+    let (options, settings, source) = (read_options(reading)?, settings(solving)?, Arc::clone(&source.0));
+    let (truth, thresholds) = (truth.map(side_table).transpose()?, Thresholds { values, probabilities });
+    let trials = run_watched(py, Length::Any, None, move |control| {
+        corrclust_io::sweep(&|options| source.read(options), &options, &thresholds, truth.as_ref(), &settings, control)
+    });
+    let trials = trials?.map_err(raise)?;
+    Ok((report::sweep_text(&trials), corrclust_io::sweep_json(&trials).to_string()))
+}
+
+fn relation_details(relation: &analysis::Relation) -> Value {
+    let mut details = match &relation.reason {
+        Reason::Together { chain } => {
+            let links = chain.iter().map(|link| json!([vertex(link.from), vertex(link.to), link.weight]));
+            json!({ "together": true, "chain": Value::from_iter(links) })
+        }
+        Reason::Apart { evidence: between, blocked_by } => {
+            json!({ "together": false, "evidence": evidence(between), "blocked_by": blocked_by.map(rule) })
+        }
+    };
+    details["weight"] = json!(relation.weight);
+    details["alternative"] = json!(relation.alternative.as_ref().map(|alternative| {
+        let clusters =
+            alternative.clusters.iter().map(|members| members.iter().copied().map(vertex).collect::<Value>());
+        json!({ "extra_cost": alternative.extra_cost, "clusters": Value::from_iter(clusters) })
+    }));
+    details
+}
+
+fn vertex(v: Vertex) -> Value {
+    json!({ "vertex": v })
+}
+
+fn rule(rule: Rule) -> Value {
+    match rule {
+        Rule::MustLink(u, v) => json!(["must_link", vertex(u), vertex(v)]),
+        Rule::CannotLink(u, v) => json!(["cannot_link", vertex(u), vertex(v)]),
+        Rule::SameSource(u, v) => json!(["one_per_source", vertex(u), vertex(v)]),
+    }
+}
+
+fn evidence(evidence: &Evidence) -> Value {
+    json!({ "positive": evidence.positive, "negative": evidence.negative, "unlisted": evidence.unlisted })
+}

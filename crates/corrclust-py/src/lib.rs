@@ -1,0 +1,50 @@
+//! `corrclust._native`: the library, its formats and its command, for the Python package in `python/corrclust`.
+//!
+//! The package turns what users hold into arrays and Arrow streams, and wraps what comes back. Its `_native.pyi`
+//! describes this module.
+
+mod clustering;
+mod error;
+mod kernel;
+mod options;
+mod problem;
+mod reduction;
+mod run;
+mod solution;
+mod source;
+mod table;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `corrclust` command and returns its exit status.
+#[pyfunction]
+fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| corrclust_cli::run(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::clustering::{Clustering, sweep};
+    #[pymodule_export]
+    use super::command;
+    #[pymodule_export]
+    use super::kernel::{Trace, generate, kernelize, lift};
+    #[pymodule_export]
+    use super::problem::Problem;
+    #[pymodule_export]
+    use super::reduction::Reduction;
+    #[pymodule_export]
+    use super::solution::Solution;
+    #[pymodule_export]
+    use super::source::Stored;
+    #[pymodule_export]
+    use super::table::Columns;
+
+    #[pymodule_export]
+    const USUAL_LIMIT: usize = corrclust_report::USUAL_LIMIT;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

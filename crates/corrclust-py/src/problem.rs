@@ -1,0 +1,109 @@
+//! A problem with its ids.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array};
+use corrclust::model::Groups;
+use corrclust::stats::Stats;
+use corrclust::{Pair, Repeats};
+use corrclust_io::{Dataset, Format, Ids, Output, Reading, Scale};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::error::raise;
+use crate::options::read_options;
+use crate::run::{Length, run};
+use crate::source::Source;
+use crate::table::Columns;
+
+#[pyclass(frozen, module = "corrclust._native")]
+pub struct Problem(pub Arc<Dataset>);
+
+impl Problem {
+    /// A problem that was made, not read: as if from a `.gr` file, on the ids `1..=n`.
+    pub fn made(problem: corrclust::Problem) -> Self {
+        let (format, scale, repeats) = (Format::Gr, Some(Scale::Linear), Repeats::default());
+        let reading = Reading { format, columns: Vec::new(), scale, threshold: 0.0, repeats, notes: Vec::new() };
+        Self(Arc::new(Dataset { ids: Ids::numbered(problem.vertex_count()), problem, reading }))
+    }
+
+    /// Runs a few passes over the problem without the GIL.
+    pub fn pass<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Dataset) -> corrclust_io::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let dataset = Arc::clone(&self.0);
+        let length = Length::of_passes(dataset.ids.len() + dataset.problem.instance().pair_count());
+        run(py, length, move || work(&dataset))?.map_err(raise)
+    }
+}
+
+#[pymethods]
+impl Problem {
+    #[new]
+    fn new(py: Python, source: &Bound<PyAny>, options: &Bound<PyDict>) -> PyResult<Self> {
+        let (options, source) = (read_options(options)?, Source::new(source)?);
+        let dataset = run(py, source.length(py, &options), move || source.read(&options))?;
+        Ok(Self(Arc::new(dataset.map_err(raise)?)))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.ids.len()
+    }
+
+    fn has_sources(&self) -> bool {
+        self.0.ids.has_sources()
+    }
+
+    fn summary(&self) -> String {
+        self.0.summary().to_string()
+    }
+
+    fn describe(&self) -> Vec<(&'static str, String)> {
+        self.0.describe()
+    }
+
+    fn records(&self, py: Python) -> PyResult<Columns> {
+        self.pass(py, |Dataset { ids, .. }| Columns::of(record_columns(ids, 0..ids.len() as u32, ["source", "id"])?))
+    }
+
+    fn pairs(&self, py: Python) -> PyResult<Columns> {
+        self.pass(py, |dataset| pair_table(&dataset.ids, &dataset.problem.pairs().collect::<Vec<_>>()))
+    }
+
+    fn stats(&self, py: Python) -> PyResult<String> {
+        let dataset = Arc::clone(&self.0);
+        run(py, Length::Any, move || corrclust_io::stats_summary(&Stats::of(&dataset.problem)).to_string())
+    }
+
+    fn write_gr(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.pass(py, move |dataset| Output::write(&path, |out| corrclust_io::write_gr(out, &dataset.problem)))
+    }
+}
+
+/// The sources of some vertices, if this is a link job, and their ids.
+fn record_columns(
+    ids: &Ids,
+    vertices: impl Iterator<Item = u32> + Clone,
+    [source, id]: [&'static str; 2],
+) -> corrclust_io::Result<Vec<(&'static str, ArrayRef)>> {
+    let sources = ids.source_array(vertices.clone())?.map(|array| (source, array));
+    Ok(sources.into_iter().chain([(id, ids.id_array(vertices)?)]).collect())
+}
+
+/// Each record, and the smallest member of its cluster.
+pub fn cluster_table(ids: &Ids, labels: &[u32]) -> corrclust_io::Result<Columns> {
+    let (groups, vertices) = (Groups::new(labels, labels.len()), 0..labels.len() as u32);
+    let names = ids.name_array(labels.iter().map(|&label| groups.members(label as usize)[0]))?;
+    Columns::of(record_columns(ids, vertices, ["source", "id"])?.into_iter().chain([("cluster_id", names)]))
+}
+
+/// Pairs under their ids, as a table that reads back as it is.
+pub fn pair_table(ids: &Ids, pairs: &[Pair]) -> corrclust_io::Result<Columns> {
+    let left = record_columns(ids, pairs.iter().map(|pair| pair.u), ["source_l", "id_l"])?;
+    let right = record_columns(ids, pairs.iter().map(|pair| pair.v), ["source_r", "id_r"])?;
+    let weights: ArrayRef = Arc::new(Float64Array::from_iter_values(pairs.iter().map(|pair| pair.weight)));
+    Columns::of(left.into_iter().chain(right).chain([("weight", weights)]))
+}

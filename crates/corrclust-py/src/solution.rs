@@ -1,0 +1,93 @@
+//! Solving.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use corrclust::kernel::{Answer, Decision, decide};
+use corrclust::{Effort, Settings, analysis};
+use corrclust_io::{Dataset, Output, read_overlapping};
+use corrclust_report::Page;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::clustering::Clustering;
+use crate::error::raise;
+use crate::options::settings;
+use crate::problem::Problem;
+use crate::run::{Length, figures, run_watched};
+use crate::table::side_table;
+
+/// Up to this many vertices, a run of bounded effort ends well within a second.
+const BRIEF_VERTICES: usize = 64;
+
+#[pyclass(frozen, module = "corrclust._native")]
+pub struct Solution {
+    problem: Problem,
+    solution: Arc<corrclust::Solution>,
+    answer: Option<Answer>,
+}
+
+#[pymethods]
+impl Solution {
+    #[new]
+    fn new(
+        py: Python,
+        problem: &Problem,
+        options: &Bound<PyDict>,
+        start: Option<&Bound<PyAny>>,
+        progress: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
+        let (mut settings, dataset) = (settings(options)?, Arc::clone(&problem.0));
+        if let Some(table) = start.map(side_table).transpose()? {
+            settings.start = Some(problem.pass(py, move |dataset| read_overlapping(&table, &dataset.ids))?.labels);
+        }
+        let solved = run_watched(py, length(&dataset, &settings), progress, move |control| match settings.budget {
+            None => corrclust::solve_with(&dataset.problem, &settings, control).map(|solution| (solution, None)),
+            Some(_) => decide(&dataset.problem, &settings, control)
+                .map(|Decision { solution, answer, .. }| (solution, Some(answer))),
+        });
+        let (solution, answer) = solved?.map_err(raise)?;
+        Ok(Self { problem: Problem(Arc::clone(&problem.0)), solution: Arc::new(solution), answer })
+    }
+
+    /// Cost, lower bound, gap, status and seconds.
+    fn figures(&self) -> (f64, f64, f64, &'static str, f64) {
+        let solution = &self.solution;
+        (solution.cost, solution.lower_bound, solution.gap(), solution.status.name(), solution.seconds)
+    }
+
+    fn answer(&self) -> Option<&'static str> {
+        self.answer.map(Answer::name)
+    }
+
+    fn reason(&self) -> Option<String> {
+        if let Some(Answer::No(reason)) = self.answer { Some(reason.to_string()) } else { None }
+    }
+
+    fn clustering(&self) -> Clustering {
+        Clustering::of(&self.problem, &self.solution.labels)
+    }
+
+    fn history(&self) -> Vec<(f64, f64, f64, f64)> {
+        self.solution.history.iter().map(figures).collect()
+    }
+
+    fn certificate(&self) -> Option<&[u8]> {
+        self.solution.certificate.as_deref()
+    }
+
+    fn report(&self, py: Python, title: String, path: Option<PathBuf>) -> PyResult<String> {
+        let solution = Arc::clone(&self.solution);
+        self.problem.pass(py, move |Dataset { problem, ids, .. }| {
+            let clustering = &analysis::Clustering::new(problem, &solution.labels)?;
+            let page = Page { title: &title, clustering, solution: &solution, names: &|v| ids.name(v).into() }.render();
+            path.map(|path| Output::write(&path, |out| Ok(out.write_all(page.as_bytes())?))).transpose()?;
+            Ok(page)
+        })
+    }
+}
+
+fn length(dataset: &Dataset, settings: &Settings) -> Length {
+    let is_bounded = settings.effort != Effort::Exact && settings.time_limit.is_none() && settings.budget.is_none();
+    if is_bounded && dataset.ids.len() <= BRIEF_VERTICES { Length::Brief } else { Length::Any }
+}

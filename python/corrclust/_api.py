@@ -1,0 +1,76 @@
+"""The functions that take pairs and do one thing with them."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+from . import _inputs, _native
+from ._clustering import Findings, Result
+from ._options import Options, ReadOptions, SweepOptions, split
+from ._problem import Problem, read
+
+
+def solve(pairs: Any, **options: Unpack[Options]) -> Result:
+    """Find the clustering that contradicts the least evidence, and a bound that no clustering can beat.
+
+    >>> solve([("ann", "anne", 3), ("anne", "bob", 1), ("ann", "bob", -2)])
+    Result(3 records in 2 clusters, cost 1, optimal)
+
+    `corrclust.read` describes `pairs`, the keywords for weights and rules, and the errors. By default the solver does
+    a bounded amount of work, and its result depends on neither the order of the pairs nor the number of threads.
+    Ctrl-C raises KeyboardInterrupt, and other threads run meanwhile.
+
+    Keyword Args:
+        fast: Stop at the first good answer.
+        exact: Go on until the answer is proved optimal.
+        bound: False seeks no lower bound, and spends all the time on the clustering.
+        time_limit: Work until the answer is proved or this many seconds have passed, not counting reading.
+        threads: 0, the default, is one for each core.
+        seed: The seed of all random choices.
+        start: Clusters to begin from, in any form that `Problem.clustering` takes. New records start alone.
+        budget: Ask only whether some clustering costs at most this; see `Result.answer`.
+        certificate: Keep a proof of the lower bound; see `Clustering.verify`.
+        progress: Called with a `Progress` after each round of work. If it returns true, the run ends with its best
+            answer so far.
+    """
+    reading, solving = split(options)
+    return read(pairs, **reading).solve(**solving)
+
+
+def stats(pairs: Any, **options: Unpack[ReadOptions]) -> dict[str, Any]:
+    """The size and structure of a problem: short for `read(pairs).stats()`."""
+    return read(pairs, **options).stats()
+
+
+class Sweep(list[dict[str, Any]]):
+    """One dict of figures for each threshold, which `pandas.DataFrame` takes. It shows itself as a table."""
+
+    def __init__(self, text: str, rows: Iterable[dict[str, Any]]) -> None:
+        super().__init__(rows)
+        self._text = text
+
+    __repr__, _repr_pretty_ = Findings.__repr__, Findings._repr_pretty_
+
+
+def sweep(
+    pairs: Any,
+    thresholds: Iterable[float] = (),
+    *,
+    threshold_probabilities: Iterable[float] = (),
+    truth: Any = None,
+    **options: Unpack[SweepOptions],
+) -> Sweep:
+    """Cluster at several thresholds, with connected components alongside, and score both if the `truth` is given.
+
+    With no thresholds, they are -6 to 6 for log-odds, 0.01 to 0.99 for probabilities, and otherwise the deciles of
+    the weights. A `time_limit` is for each.
+    """
+    if isinstance(pairs, Problem):
+        raise TypeError("a Problem has its threshold already; sweep the pairs that it was read from")
+    reading, solving = split(options)
+    source, vocabulary = _inputs.pairs_source(pairs, reading)
+    source = _native.Stored(source)
+    if truth is not None:
+        truth = Problem(_native.Problem(source, reading | {"unlisted": 0}), vocabulary)._clusters_table(truth)
+    text, rows = _native.sweep(source, reading, solving, list(thresholds), list(threshold_probabilities), truth)
+    return Sweep(text, json.loads(rows))

@@ -1,0 +1,190 @@
+"""Clusterings, and results of the solver."""
+
+import json
+import os
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._options import Progress
+from ._table import Table
+
+if TYPE_CHECKING:
+    from ._problem import Problem
+
+
+class Findings(dict[str, Any]):
+    """A dict of figures that shows itself in words, as the command prints them."""
+
+    def __init__(self, text: str, figures: dict[str, Any]) -> None:
+        super().__init__(figures)
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(self._text)
+
+
+class Verified(NamedTuple):
+    """What `Clustering.verify` has established."""
+
+    cost: float
+    lower_bound: float
+    status: Literal["optimal", "feasible"]
+
+
+class Clustering:
+    """A partition of the records of a problem."""
+
+    def __init__(self, problem: "Problem", native: _native.Clustering) -> None:
+        self.problem = problem
+        """The problem that is clustered."""
+        self._native = native
+
+    @cached_property
+    def labels(self) -> NDArray[np.int64]:
+        """The cluster of each of `ids`, numbered from 0. For arrays and matrices, `labels[v]` is that of vertex `v`."""
+        return self._native.labels()
+
+    @property
+    def ids(self) -> NDArray[Any]:
+        """The id of each record, in natural order."""
+        return self.problem.ids
+
+    @cached_property
+    def cost(self) -> float:
+        """The positive weight that is cut plus the negative weight that is kept together."""
+        return self._native.cost()
+
+    @property
+    def table(self) -> Table:
+        """`id` and `cluster_id`, after `source` in a link job. A cluster is named after its smallest member."""
+        return Table(self._native.table(), self.problem._vocabulary)
+
+    @property
+    def clusters(self) -> list[list[Any]]:
+        """The records of each cluster."""
+        records = self.problem.records
+        return [[records[v] for v in members] for members in self._native.members()]
+
+    @property
+    def overruled(self) -> Table:
+        """The listed pairs that are positive but apart, or negative but together; heaviest first."""
+        return Table(self._native.overruled(), self.problem._vocabulary)
+
+    def to_dict(self) -> dict[Any, int]:
+        """The label of each record. In a link job, a record is `(source, id)`."""
+        return dict(zip(self.problem.records, self.labels.tolist(), strict=True))
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write `table` as CSV, TSV or Parquet, by the extension."""
+        self._native.write(path)
+
+    def verify(self, certificate: bytes | str | os.PathLike[str] | None = None) -> Verified:
+        """Recompute the cost, check the rules, and check a certificate, given as bytes or a path.
+
+        The checker shares no code with the solver. With no certificate, the bound is 0.
+
+        Raises:
+            ValueError: If the clusters break a rule, or the certificate does not prove its bound for this problem.
+        """
+        if broken := self._native.broken_rule():
+            u, v = (self.problem.records[vertex] for vertex in broken)
+            raise ValueError(f"the clusters break a rule on {u!r} and {v!r}")
+        cost = self._native.cost()
+        if certificate is None:
+            return Verified(cost, 0.0, "feasible" if cost > 0 else "optimal")
+        proof = certificate if isinstance(certificate, bytes) else Path(certificate).read_bytes()
+        bound, status = self._native.check(proof)
+        # A cost summed in floating point may fall a rounding error short of the exact bound.
+        return Verified(cost, min(bound, cost), status)
+
+    def explain(self, *records: Any, limit: int = _native.USUAL_LIMIT) -> Findings:
+        """Explain the clustering, one record or two.
+
+        With no record: the `limit` heaviest overruled pairs. With one: its `limit` cheapest `moves`. With two: why
+        they are `together` or apart, and the `alternative`, which is the cheapest regrouping found that reverses it.
+        """
+        if limit < 0:
+            raise ValueError("limit must not be negative")
+        match [self.problem._vertex(record) for record in records]:
+            case []:
+                text, details = self._native.explain_all(limit)
+                return Findings(text, {"overruled": self.overruled, **json.loads(details)})
+            case [vertex]:
+                text, details = self._native.explain_one(vertex, limit)
+            case [u, v]:
+                text, details = self._native.explain_two(u, v)
+            case _:
+                raise TypeError("explain takes at most two records")
+        names = self.problem.records
+        return Findings(text, json.loads(details, object_hook=lambda o: names[o["vertex"]] if "vertex" in o else o))
+
+    def evaluate(self, truth: Any) -> Findings:
+        """Pairwise and B-cubed precision, recall and F1, and adjusted Rand; and the same for connected components.
+
+        `truth` takes any form that `Problem.clustering` does, and may cover only a sample.
+        """
+        text, figures = self._native.evaluate(self.problem._clusters_table(truth))
+        return Findings(text, json.loads(figures))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._headline()})"
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(self._headline())}</b></p>{self.table._repr_html_()}"
+
+    def _headline(self) -> str:
+        return f"{len(self.labels)} records in {self.labels.max(initial=-1) + 1} clusters, cost {self.cost:.9g}"
+
+
+class Result(Clustering):
+    """A clustering from the solver, and how far from optimal it can be.
+
+    Attributes:
+        lower_bound: No clustering that keeps the rules costs less. 0 if no bound was sought.
+        gap: The share of the cost that is not proved necessary, from 0 to 1.
+        status: "optimal" if the bound meets the cost, and otherwise "feasible".
+        seconds: How long solving took, without reading.
+    """
+
+    def __init__(self, problem: "Problem", solution: _native.Solution) -> None:
+        super().__init__(problem, solution.clustering())
+        self._solution = solution
+        self.cost, self.lower_bound, self.gap, self.status, self.seconds = solution.figures()
+
+    @property
+    def answer(self) -> Literal["yes", "no", "unknown"] | None:
+        """Whether some clustering is within the `budget`, if one was given."""
+        return self._solution.answer()
+
+    @property
+    def reason(self) -> str | None:
+        """Why the `answer` is no, if it is."""
+        return self._solution.reason()
+
+    @property
+    def history(self) -> list[Progress]:
+        """Cost and bound over time."""
+        return [Progress(*figures) for figures in self._solution.history()]
+
+    @property
+    def certificate(self) -> bytes | None:
+        """A proof of the lower bound, if `certificate=True` was given: the content of the command's file."""
+        return self._solution.certificate()
+
+    def report(self, path: str | os.PathLike[str] | None = None, *, title: str = "your pairs") -> str | None:
+        """Write one self-contained HTML page on this result, or return it if there is no path."""
+        page = self._solution.report(title, path)
+        return page if path is None else None
+
+    def _headline(self) -> str:
+        proof = "optimal" if self.status == "optimal" else f"lower bound {self.lower_bound:.9g}, gap {self.gap:.3%}"
+        return f"{super()._headline()}, {proof}"

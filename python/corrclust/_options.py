@@ -1,0 +1,76 @@
+"""The keywords, for editors and type checkers. Their defaults and checks are in Rust, shared with the command."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, TypedDict
+
+
+class Progress(NamedTuple):
+    """Where a run stood at one moment."""
+
+    seconds: float
+    cost: float
+    lower_bound: float
+    gap: float
+
+
+class _Weights(TypedDict, total=False):
+    id_columns: tuple[str | int, str | int] | None
+    source_columns: tuple[str | int, str | int] | None
+    weight_column: str | int | None
+    unweighted: bool
+    scale: Literal["linear", "probability", "log-odds"] | None
+    threshold: float | None
+    threshold_probability: float | None
+    unlisted: float | None
+    repeats: Literal["mean", "sum", "min", "max"]
+    one_per_source: bool
+
+
+class _Threads(TypedDict, total=False):
+    threads: int
+
+
+class _Effort(_Threads, total=False):
+    fast: bool
+    exact: bool
+    bound: bool
+    time_limit: float | None
+    seed: int
+
+
+class ReadOptions(_Weights, _Threads, total=False):
+    """The keywords of `corrclust.read`."""
+
+    format: Literal["table", "parquet", "gr", "multicut", "metis", "cplib", "jena", "matrix"] | None
+    delimiter: str | None
+    header: bool | None
+    vertices: Any
+    must_link: Any
+    cannot_link: Any
+
+
+class SolveOptions(_Effort, total=False):
+    """The keywords of `Problem.solve`."""
+
+    start: Any
+    budget: float | None
+    certificate: bool
+    progress: Callable[[Progress], object] | None
+
+
+class Options(ReadOptions, SolveOptions, total=False):
+    """The keywords of `corrclust.solve`."""
+
+
+class SweepOptions(ReadOptions, _Effort, total=False):
+    """The keywords of `corrclust.sweep`."""
+
+
+class SparkOptions(_Weights, _Effort, total=False):
+    """The keywords that `corrclust.spark.solve` passes on."""
+
+
+def split(options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Part the keywords for reading from the others. `threads` is for both."""
+    reading = {name: value for name, value in options.items() if name in ReadOptions.__optional_keys__}
+    return reading, {name: value for name, value in options.items() if name not in reading or name == "threads"}

@@ -1,0 +1,123 @@
+"""A problem: pairs that have been read and checked."""
+
+import json
+import os
+from functools import cached_property
+from typing import Any, Unpack
+
+from numpy.typing import NDArray
+
+from . import _inputs, _native
+from ._clustering import Clustering, Result
+from ._options import Progress, ReadOptions, SolveOptions
+from ._table import Table
+from ._vocabulary import Vocabulary
+
+
+class Problem:
+    """Records, weighted pairs and rules, ready to be solved any number of times. `corrclust.read` makes one."""
+
+    def __init__(self, native: _native.Problem, vocabulary: Vocabulary | None = None) -> None:
+        self._native, self._vocabulary = native, vocabulary
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """The id of each record, in natural order: `2` before `10`. Labels are in this order."""
+        return Table(self._native.records(), self._vocabulary)["id"]
+
+    @cached_property
+    def records(self) -> list[Any]:
+        """The same as a list, in which a record of a link job is `(source, id)`."""
+        return list(Table(self._native.records())) if self._native.has_sources() else list(self.ids.tolist())
+
+    @property
+    def pairs(self) -> Table:
+        """Each listed pair once, with its signed weight."""
+        return Table(self._native.pairs(), self._vocabulary)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """How the input was understood: its columns, scale, threshold and so on."""
+        return dict(json.loads(self._native.summary()))
+
+    def stats(self) -> dict[str, Any]:
+        """The size and structure, with the degeneracy and closure of the fuzzy pairs."""
+        return dict(json.loads(self._native.stats()))
+
+    def solve(self, **options: Unpack[SolveOptions]) -> Result:
+        """Cluster the records. `corrclust.solve` describes the keywords."""
+        start, progress = options.pop("start", None), options.pop("progress", None)
+        if progress is not None and not callable(progress):
+            raise TypeError("progress must be a function")
+        table = None if start is None else self._clusters_table(start)
+        report = None if progress is None else lambda *figures: progress(Progress(*figures))
+        return Result(self, _native.Solution(self._native, options, table, report))
+
+    def clustering(self, clusters: Any) -> Clustering:
+        """Take clusters from elsewhere, to cost, explain, evaluate or verify them.
+
+        `clusters` is a file or table of ids and their clusters, a mapping from record to cluster, a list of sets of
+        records, one label for each of `records`, or a `Clustering`.
+        """
+        if isinstance(clusters, Clustering) and clusters.problem is self:
+            return clusters
+        return Clustering(self, _native.Clustering(self._native, self._clusters_table(clusters)))
+
+    def write_gr(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.gr` file on the vertices 1 to n. The format has no place for rules."""
+        self._native.write_gr(path)
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{label:9}{text}" for label, text in self._native.describe())
+
+    def _clusters_table(self, clusters: Any) -> Any:
+        if isinstance(clusters, Clustering):
+            clusters = clusters.to_dict() if self._vocabulary else clusters.table
+        return _inputs.clusters_table(clusters, lambda: self.records, self._vocabulary)
+
+    def _vertex(self, record: Any) -> int:
+        try:
+            return self.records.index(record)
+        except ValueError:
+            hint = "; in a link job, a record is (source, id)" if self._native.has_sources() else ""
+            raise ValueError(f"there is no record {record!r}{hint}") from None
+
+
+def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
+    """Read and check pairs without solving them. A positive weight means "same", a negative one "different".
+
+    Args:
+        pairs: A path to any format that the command reads; a list of `(u, v, weight)` or `(u, v)`; NumPy arrays
+            `(uv, weights)` on the vertices 0 to n - 1; a table (pandas, Polars, PyArrow, DuckDB, Splink, a dict of
+            columns); a square NumPy or SciPy matrix; a NetworkX graph; or a `Problem`.
+
+    Keyword Args:
+        threshold: The value, on the input's own scale, above which a pair counts as the same.
+        threshold_probability: The same as a probability, for probabilities and log-odds.
+        unlisted: The weight of a pair that is not listed: -1 with no weights, -0.1 for probabilities and log-odds,
+            and otherwise 0.
+        scale: "linear", "probability" or "log-odds"; by default found from the name of the column.
+        repeats: The weight of a pair listed more than once: "mean" (the default), "sum", "min" or "max".
+        vertices: Records to cluster even if they are in no pair; with `(uv, weights)`, their number.
+        must_link, cannot_link: Hard rules, as a list of two records each, a table or a path.
+        one_per_source: Allow no cluster two records of one source.
+        id_columns, source_columns, weight_column: Columns by name, if theirs are unusual. For a graph,
+            `weight_column` names the edge attribute.
+        unweighted: Take each pair as an edge, and ignore any weights.
+        format, delimiter, header: For a file; by default found from its content.
+        threads: 0, the default, is one for each core.
+
+    Raises:
+        ValueError, TypeError: For bad input, with the cause.
+        OSError: For a file that cannot be read.
+    """
+    settings: dict[str, Any] = dict(options)
+    if isinstance(pairs, Problem):
+        if unused := [name for name, value in settings.items() if name != "threads" and value is not None]:
+            raise TypeError(f"{unused[0]} cannot change a Problem that is already read")
+        return pairs
+    source, vocabulary = _inputs.pairs_source(pairs, settings)
+    return Problem(_native.Problem(source, settings), vocabulary)
