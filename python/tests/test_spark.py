@@ -1,0 +1,108 @@
+"""Spark, with separate executor processes, against one machine."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import corrclust
+
+pytestmark = pytest.mark.spark
+pytest.importorskip("pyspark")
+
+import corrclust.spark  # noqa: E402
+from corrclust.spark import _components, _storage, _worker  # noqa: E402
+
+
+@pytest.fixture
+def pairs(noisy):
+    uv, weights = noisy(400)
+    return pd.DataFrame({"unique_id_l": uv[:, 0], "unique_id_r": uv[:, 1], "match_weight": weights})
+
+
+def assert_as_on_one_machine(spark, pairs, spark_options=(), **options):
+    frames = {name: spark.createDataFrame(v) for name, v in options.items() if isinstance(v, pd.DataFrame)}
+    found = corrclust.spark.solve(spark.createDataFrame(pairs), exact=True, **options | frames | dict(spark_options))
+    expected = corrclust.solve(pairs, exact=True, **options)
+    assert found.clusters.columns == expected.table.columns
+    # Among equally good clusterings, the two may differ.
+    clustering = expected.problem.clustering(found.clusters.toArrow())
+    assert sorted(map(tuple, found.clusters.collect())) == sorted(clustering.table)
+    assert clustering.verify().cost == pytest.approx(expected.cost)
+    assert (found.cost, found.lower_bound) == pytest.approx((expected.cost, expected.lower_bound), rel=2e-6)
+    assert (found.status, found.gap) == ("optimal", pytest.approx(0, abs=1e-6))
+
+
+def test_rules_and_vertices_hold_across_batches(spark, pairs):
+    assert_as_on_one_machine(
+        spark,
+        pairs,
+        {"batch_pairs": 100},
+        threshold_probability=0.7,
+        vertices=pd.DataFrame({"id": [3, 1000, 1001]}),
+        must_link=pd.DataFrame({"u": [0, 1000], "v": [399, 200]}),
+        cannot_link=pd.DataFrame({"u": [10, 20], "v": [11, 300]}),
+    )
+
+
+def test_a_link_job_of_probabilities_by_a_component_column(spark, pairs):
+    ends = {side: pairs[f"unique_id_{side}"] for side in "lr"}
+    links = pd.DataFrame(
+        {f"unique_id_{side}": "r" + (ids // 3).astype(str) for side, ids in ends.items()}
+        | {f"source_dataset_{side}": ids % 3 for side, ids in ends.items()}
+        | {"match_probability": 1 / (1 + 2 ** -pairs["match_weight"]), "block": ends["l"] // 50}
+    )
+    assert_as_on_one_machine(spark, links, {"component_column": "block"}, one_per_source=True)
+    apart = links[ends["l"] // 50 == ends["r"] // 50]
+    assert_as_on_one_machine(spark, apart, {"component_column": "block"}, one_per_source=True)
+
+
+def test_a_task_that_fails_once_changes_nothing(spark, pairs, monkeypatch, tmp_path):
+    failed = tmp_path / "failed"
+
+    def unreliable(*arguments, **keywords):
+        if not failed.exists():
+            failed.touch()
+            raise RuntimeError("a passing fault")
+        from corrclust.spark._worker import solve_batch
+
+        return solve_batch(*arguments, **keywords)
+
+    monkeypatch.setattr(_worker, "solve_batch", unreliable)
+    assert_as_on_one_machine(spark, pairs, {"batch_pairs": 500})
+    assert failed.exists()
+
+
+def test_a_long_path_takes_few_rounds(spark, monkeypatch):
+    rounds, contract = [], _components._contract
+    monkeypatch.setattr(_components, "_contract", lambda *frames: rounds.append(1) or contract(*frames))
+    edges = spark.range(10_000).where("id != 4999").selectExpr("id AS a", "id + 1 AS b")
+    with _storage.Storage() as storage:
+        sizes = _components.connected_components(edges, storage).groupBy("component").count().collect()
+    assert sorted(size for _, size in sizes) == [5000, 5001]
+    assert len(rounds) <= 1.5 * math.log2(10_000)
+
+
+def test_no_pairs_give_no_clusters(spark):
+    result = corrclust.spark.solve(spark.createDataFrame([], "u int, v int, weight double"))
+    assert (result.clusters.count(), result.cost, result.status) == (0, 0, "optimal")
+
+
+@pytest.mark.parametrize(
+    ("weights", "options", "cause"),
+    [
+        ([1.0, -1.0, None], {}, "'weight' is missing, or of the wrong type, in 1 rows"),
+        ([1.0, -1.0, np.nan], {}, "the weight is NaN"),
+        ([0.9, 0.8, -0.1], {"scale": "probability"}, "not between 0 and 1"),
+        ([1.0, 2.0, 3.0], {}, "no weight is negative"),
+        ([1.0, -1.0, 1.0], {"time_limit": -1}, "time_limit"),
+        ([1.0, -1.0, 1.0], {"max_component_pairs": 2}, "a component holds 3 pairs"),
+        ([1.0, -1.0, 1.0], {"must_link": [(0, 1), (1, 2)], "cannot_link": [(0, 2)]}, '"0" = "1" = "2"'),
+    ],
+)
+def test_bad_input_names_its_cause(spark, weights, options, cause):
+    pairs = spark.createDataFrame(list(zip([0, 1, 0], [1, 2, 2], weights, strict=True)), "u int, v int, weight double")
+    rules = {name: spark.createDataFrame(v, "u int, v int") for name, v in options.items() if isinstance(v, list)}
+    with pytest.raises(ValueError, match=cause):
+        corrclust.spark.solve(pairs, **options | rules)
