@@ -1,0 +1,45 @@
+"""The examples in the docs and docstrings are run, and print what they show."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import corrclust
+
+ROOT = Path(__file__).parents[2]
+
+
+def assert_examples_hold(page):
+    outcome = doctest.testfile(str(ROOT / "docs" / page), module_relative=False)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
+
+
+def test_the_python_page():
+    assert_examples_hold("python.md")
+
+
+@pytest.mark.spark
+@pytest.mark.usefixtures("spark")
+def test_the_spark_page():
+    assert_examples_hold("spark.md")
+
+
+def test_the_docstrings():
+    assert doctest.testmod(corrclust._api) == (0, 1)
+
+
+def test_the_walkthrough(command, tmp_path):
+    """Each `$ corrclust` line of a console block prints the lines after it, where `...` stands for anything."""
+    shutil.copytree(ROOT / "examples" / "people", tmp_path, dirs_exist_ok=True)
+    blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs" / "walkthrough.md").read_text(), re.DOTALL)
+    steps = [step.partition("\n") for block in blocks for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
+    assert steps
+    for line, _, shown in steps:
+        program, *arguments = shlex.split(line)
+        printed = command(*arguments) if program == "corrclust" else (tmp_path / arguments[-1]).read_text()
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), f"$ {line}\n{printed}"
