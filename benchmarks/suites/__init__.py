@@ -1,0 +1,1 @@
+"""The benchmark suites behind the figures in the docs."""

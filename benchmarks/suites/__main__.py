@@ -1,0 +1,84 @@
+"""Runs benchmark suites and prints their Markdown tables. Progress goes to standard error.
+
+    python -m benchmarks.suites DATA target/release/corrclust                 every suite; this takes hours
+    python -m benchmarks.suites DATA target/release/corrclust exact cplib
+    python -m benchmarks.suites DATA target/release/corrclust exact --only 'exact01*' --seconds 1 --all-rows
+
+DATA holds the folders pace-exact, pace-heuristic, cplib, sparse and linkage, each with its reference.csv, and
+more/opengm-sub50.tar.xz. Runs use one thread unless a table says otherwise. Every clustering is costed again by
+`verify`, and a wrong cost or a bound above a known cost ends the benchmark.
+
+It needs GNU time, and `pip install numpy pyarrow scipy bioimage-cpp chszlablib` for sparse, linkage and scaling.
+"""
+
+import argparse
+import importlib
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from .bench import Bench
+
+
+class Suite(NamedTuple):
+    module: str
+    """Imported on demand, so that only the suites that need other packages ask for them."""
+    seconds: float
+    title: str
+
+
+SUITES = {
+    "exact": Suite("proofs", 30, "PACE 2021 exact track"),
+    "cplib": Suite("proofs", 60, "CP-Lib instances that its authors prove within an hour"),
+    "opengm": Suite("proofs", 10, "OpenGM subgraphs"),
+    "certificates": Suite("proofs", 10, "Checking certificates"),
+    "unsolved": Suite("proofs", 300, "Open CP-Lib instances of at most 130 vertices"),
+    "heuristic": Suite("heuristics", 2, "PACE 2021 heuristic track: costs"),
+    "gaps": Suite("heuristics", 10, "PACE 2021 heuristic track: proven gaps"),
+    "dense": Suite("heuristics", 10, "CP-Lib's challenging instances"),
+    "sparse": Suite("sparse", 10, "Sparse signed graphs against other heuristics"),
+    "linkage": Suite("linkage", 60, "Record linkage"),
+    "threads": Suite("threads", 60, "Two threads against one"),
+    "scaling": Suite("scaling", 600, "Growth of `--fast --no-bound`"),
+}
+
+
+def main() -> None:
+    listing = "".join(f"\n  {name:13}{suite.seconds:4g} s  {suite.title}" for name, suite in SUITES.items())
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.suites",
+        description=__doc__,
+        epilog=f"suites, with their time limit for one run:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all")
+    parser.add_argument("--only", action="append", metavar="GLOB", help="run the cases that match; may be repeated")
+    parser.add_argument("--seconds", type=float, help="another time limit than the suite's")
+    parser.add_argument("--all-rows", action="store_true", help="list every case, not only the notable ones")
+    parser.add_argument("--pairs", type=float, default=1e7, help="the largest graph of `scaling` (default: 1e7)")
+    parser.add_argument("--plot", type=Path, metavar="SVG", help="where `sparse` draws cost against time")
+    args = parser.parse_intermixed_args()
+    if unknown := [name for name in args.suites if name not in SUITES]:
+        parser.error(f"there is no suite {unknown[0]}; choose from {', '.join(SUITES)}")
+
+    for name in args.suites or SUITES:
+        suite = SUITES[name]
+        print(f"## {suite.title}\n", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(
+                data=args.data,
+                binary=args.binary.resolve(),
+                scratch=Path(scratch),
+                seconds=suite.seconds if args.seconds is None else args.seconds,
+                only=args.only or ["*"],
+                all_rows=args.all_rows,
+                pairs=int(args.pairs),
+                plot=args.plot,
+            )
+            getattr(importlib.import_module(f".{suite.module}", __package__), name)(bench)
+
+
+if __name__ == "__main__":
+    main()
