@@ -140,6 +140,12 @@ impl Ids {
         cast(&text_array(vertices.map(|v| self.name(v))), &DataType::Utf8)
     }
 
+    /// Every name, unless all are small numbers.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        let texts = if let Names::Texts(texts, _) = &self.names { Some(texts) } else { None };
+        texts.into_iter().flat_map(|texts| (0..texts.len() as Vertex).map(|v| texts.get(v)))
+    }
+
     /// As [`Self::name`], without allocating.
     #[inline]
     pub(crate) fn spell<'a>(&'a self, v: Vertex, digits: &'a mut itoa::Buffer) -> &'a str {

@@ -5,14 +5,25 @@ use crate::error::bail;
 use crate::text::{Text, is_number, is_plain_comment, whole_number, words};
 use crate::{Format, ReadOptions, Result};
 
-/// Passes the comments that open a text. Returns its format, and the last comment that began with `#`.
-pub(super) fn format(text: &mut Text, extension: &str, options: &ReadOptions) -> Result<(Format, Option<Vec<u8>>)> {
+/// What a table may say about itself in the `#` comments above it.
+#[derive(Default)]
+pub struct Preamble {
+    /// The first that is one whole number, and its line.
+    pub count: Option<(Vec<u8>, u64)>,
+    /// The last, which may name the columns.
+    pub last: Option<Vec<u8>>,
+}
+
+/// Passes the comments that open a text, and tells its format.
+pub(super) fn format(text: &mut Text, extension: &str, options: &ReadOptions) -> Result<(Format, Preamble)> {
     if text.peek_lines()?.0.rest().contains(&0) {
         bail!("this holds zero bytes, so it is not text: UTF-8, or UTF-16 with a byte order mark");
     }
-    let mut comment = None;
+    let mut preamble = Preamble::default();
     while let Some(line) = text.peek_content(|_| false)?.filter(|line| is_plain_comment(line)) {
-        comment = line.strip_prefix(b"#").map(|words| words.trim_ascii().to_vec());
+        preamble.last = line.strip_prefix(b"#").map(|words| words.trim_ascii().to_vec());
+        let number = preamble.last.clone().filter(|words| whole_number(words).is_some());
+        preamble.count = preamble.count.or(number.map(|number| (number, text.line())));
         text.skip_line()?;
     }
     let is_multicut = text.peek_content(|_| false)?.is_some_and(|line| line.eq_ignore_ascii_case(b"MULTICUT"));
@@ -28,7 +39,7 @@ pub(super) fn format(text: &mut Text, extension: &str, options: &ReadOptions) ->
     if is_multicut && matches!(format, Format::Multicut | Format::Table) {
         text.skip_line()?;
     }
-    Ok((format, comment))
+    Ok((format, preamble))
 }
 
 fn by_content(text: &mut Text) -> Result<Format> {

@@ -50,10 +50,21 @@ impl Listing {
             problem = problem.with_rules(rules).map_err(|error| with_names(error, &ids))?;
         }
         notes.extend(weights::check_evidence(&problem, format, options)?);
+        notes.extend(note_on_floats(&ids));
         notes.extend(ids.is_empty().then(|| "the input is empty".into()));
         let reading = Reading { format, columns, scale, threshold, repeats: options.repeats, notes };
         Ok(Dataset { problem, ids, reading })
     }
+}
+
+/// pandas and R write the id 7 as `7.0` in a column that has a gap, and as `7` in the other.
+fn note_on_floats(ids: &Ids) -> Option<String> {
+    let whole = ids.texts().filter_map(|name| name.strip_suffix(".0")).find(|whole| ids.find(whole).is_some())?;
+    Some(format!(
+        "{} and {} are different ids; was a column saved as floats?",
+        quote(whole),
+        quote(format!("{whole}.0"))
+    ))
 }
 
 fn read_rules(ids: &Ids, options: &ReadOptions) -> Result<Rules> {

@@ -84,7 +84,7 @@ fn read_file(opened: Opened, extension: &str, options: &ReadOptions) -> Result<L
         (Opened::Parquet(_), Some(format)) => bail!("this is Parquet, not {}", format.name()),
         (Opened::Text(text), _) => text,
     };
-    let (format, comment) = detect::format(&mut text, extension, options)?;
+    let (format, preamble) = detect::format(&mut text, extension, options)?;
     if options.picks_columns() && !matches!(format, Format::Table | Format::Multicut) {
         bail!("this is read as {}, which has no columns to choose; for a table, give --format table", format.name());
     }
@@ -101,7 +101,7 @@ fn read_file(opened: Opened, extension: &str, options: &ReadOptions) -> Result<L
             let mut listing = if format == Format::Matrix || is_open && matrix::looks_square(&mut text, &layout)? {
                 matrix::read(text, layout, options)?
             } else {
-                pair_list::read(text, layout, format, comment.as_deref(), options)?
+                pair_list::read(text, layout, format, &preamble, options)?
             };
             listing.notes.extend((titles > 0).then(|| format!("rows passed over above the table: {titles}")));
             Ok(listing)

@@ -150,6 +150,7 @@ pub(super) fn links(table: &Table, ids: &Ids) -> Result<Vec<(Vertex, Vertex)>> {
     for_each_row(table, &Kind { expect: Expect::Cells, has_header: &has_header, choose: &choose }, &mut |cells| {
         let find = |cells: &[&[u8]]| match ids.find_record(record(cells).0, record(cells).1) {
             Some(v) => Ok(v),
+            None if record(cells).1.is_empty() => bail!("an id is missing"),
             None if ids.has_sources() && cells.len() == 1 => {
                 bail!("{} is not a record; in a link job, write each as SOURCE/ID", show(cells))
             }

@@ -39,6 +39,7 @@ fn rules_name_records_as_the_pairs_do() {
         assert_eq!(must_link(LINK_JOB, rules), Ok(vec![(0, 2)]));
     }
     assert!(must_link(PAIRS, "a c\na z\n").unwrap_err().contains("rules, line 2: \"z\" is in no pair"));
+    assert!(must_link(PAIRS, "a,c\n,b\n").unwrap_err().contains("line 2: an id is missing"));
     assert!(must_link(LINK_JOB, "1,2\n").unwrap_err().contains("SOURCE/ID"));
 }
 

@@ -1,6 +1,6 @@
 use corrclust_io::ReadOptions;
 
-use crate::{assert_reads, assert_refused, both, defaults};
+use crate::{assert_reads, assert_refused, both, defaults, read};
 
 #[test]
 fn a_table_reads_the_same_however_it_was_saved() {
@@ -55,6 +55,13 @@ fn ids_are_opaque() {
 }
 
 #[test]
+fn an_id_that_also_occurs_as_a_float_gets_a_note() {
+    let notes = |text| read(text, &defaults()).unwrap().reading.notes;
+    assert!(notes("6,7.0,1\n7,8.0,-1\n")[0].starts_with(r#""7" and "7.0" are different ids"#));
+    assert!(notes("u,v,w\n6.0,7.0,1\n7.0,8.0,-1\n").is_empty());
+}
+
+#[test]
 fn an_unweighted_list_is_cluster_editing() {
     for text in [
         "a b\nb c\n",
@@ -75,6 +82,7 @@ fn an_unweighted_list_is_cluster_editing() {
 fn a_first_line_may_count_the_vertices() {
     assert_reads("4 2\n1 2 1\n2 3 -1\n", &defaults(), "1 2 3 4 | 1-2:1 2-3:-1 | 0");
     assert_reads("# 4\n0\t1\t1\n1\t2\t-1\n", &defaults(), "0 1 2 3 | 0-1:1 1-2:-1 | 0");
+    assert_reads("# 3\n# made today\n# weight u v\n-1 1 2\n", &defaults(), "1 2 3 | 1-2:-1 | 0");
     assert_reads("1 2\n2 3\n3 4\n", &defaults(), "1 2 3 4 | 1-2:1 2-3:1 3-4:1 | -1");
     assert_reads("3 4\n1 2\n2 1\n2 3\n1 3\n", &defaults(), "1 2 3 | 1-2:1 1-3:1 2-3:1 | -1");
     let either = "3 2\n1 2\n1 3\n";
@@ -106,6 +114,8 @@ fn a_faulty_or_ambiguous_table_is_refused_with_line_and_cause() {
         ("1 2 1\n2 3 nan\n3 4 1\n4 5 1\n", "line 2: the weight is NaN"),
         ("a,b,1\n\nb,c\n", "line 3: the first row has 3 cells, but this row has 2"),
         ("u,v,w\na,b,1\nb,c,-0,5\n", "line 3: the header has 3 cells, but this row has 4"),
+        ("a,b,\nb,c,1\n", "line 2: the first row has 2 cells, but this row has 3: the first lacks its weight"),
+        ("source_dataset_r,id_l,id_r,weight\nx,1,1,-1\n", "line 1: only one side has a source"),
         ("a,b,1\n,c,1\n", "line 2: an id is missing"),
         ("a,b,1\n\"b,c,1\n", "line 2: a quote is never closed"),
         ("\"a\nb\",b,1\nb,c,1e99\n", "line 3: the weight 1e99 is too large"),

@@ -4,22 +4,23 @@ use corrclust::Pair;
 
 use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes, small_number};
+use crate::read::detect::Preamble;
 use crate::read::tables::{Columns, Layout, RowParser, numbered_names, take_header};
 use crate::read::{Listing, pipeline};
-use crate::text::{Delimiter, Text, count, is_number, whole_number};
+use crate::text::{Delimiter, Text, count, is_number};
 use crate::{Format, ReadOptions, Result};
 
-/// `comment` is the last `#` line above the table.
 pub fn read(
     mut text: Text,
     mut layout: Layout,
     format: Format,
-    comment: Option<&[u8]>,
+    preamble: &Preamble,
     options: &ReadOptions,
 ) -> Result<Listing> {
     let first_line = text.line();
     let counts = take_counts(&mut text, &mut layout, options);
-    let header = if counts.is_some() { None } else { take_header(&mut text, &mut layout, comment, options) };
+    let header =
+        if counts.is_some() { None } else { take_header(&mut text, &mut layout, preamble.last.as_deref(), options) };
     let names = header.clone().unwrap_or_else(|| numbered_names(layout.rows.first().map_or(2, Vec::len)));
     let columns =
         find_columns(&layout, &names, header.is_some(), options).map_err(|error| error.at_line(first_line))?;
@@ -37,12 +38,12 @@ pub fn read(
         },
     )?;
 
-    let vertices = match (counts, comment.filter(|words| whole_number(words).is_some())) {
-        (Some(counts), _) => check_counts(&mut collector, counts, options.header == Some(true) || names.len() > 2),
-        (None, vertices) => vertices.map(count).transpose(),
+    let is_certain = options.header == Some(true) || names.len() > 2;
+    let vertices = match (counts, &preamble.count) {
+        (Some(counts), _) => check_counts(&mut collector, counts, is_certain).map_err(|e| e.at_line(first_line))?,
+        (None, Some((number, line))) => Some(count(number).map_err(|error| error.at_line(*line))?),
+        (None, None) => None,
     };
-    let vertices =
-        vertices.map_err(|error| error.at_line(if counts.is_some() { first_line } else { first_line - 1 }))?;
     let mut notes = Vec::from_iter(vertices.map(|vertices| declare(&mut collector, vertices)));
     notes.extend((comments > 0).then(|| format!("comments passed over among the rows: {comments}")));
     let listing = Listing::new(format, collector, IdTypes::text(columns.sources.is_some()), columns.scale());

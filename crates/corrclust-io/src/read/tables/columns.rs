@@ -28,6 +28,11 @@ impl Columns {
             choice.as_ref().map(|[left, right]| Ok([names.chosen(left)?, names.chosen(right)?])).transpose()
         };
         let (ids, sources) = named_ids(&names, both(&options.id_columns)?, both(&options.source_columns)?);
+        // Without their sources, records of different tables that share an id would become one.
+        if let Some(lone) = names.source_side().filter(|_| names.source_pair().is_none() && !options.picks_columns()) {
+            let lone = quote(&names.given[lone]);
+            bail!("only one side has a source, {lone}; give --source-columns, or --id-columns if ids are unique");
+        }
         let chosen_weight = options.weight_column.as_ref().map(|choice| names.chosen(choice)).transpose()?;
         let named_weight = names.weight().filter(|column| ids.is_none_or(|ids| !ids.contains(column)));
         let weight = chosen_weight.or(named_weight);

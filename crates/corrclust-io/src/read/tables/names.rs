@@ -67,6 +67,13 @@ impl<'a> Names<'a> {
         self.sides(SOURCES)
     }
 
+    /// A column that has the usual name for the source of one side.
+    pub fn source_side(&self) -> Option<usize> {
+        let is_side =
+            |name: &String| name.strip_prefix(SOURCES[0]).is_some_and(|end| SIDES.as_flattened().contains(&end));
+        self.plain.iter().position(is_side)
+    }
+
     /// The pairs of columns that follow Splink's scores: the sources if there are any, the ids, then the rest.
     pub fn splink_pairs(&self) -> Vec<[usize; 2]> {
         let Some(score) = self.position("matchprobability") else { return Vec::new() };

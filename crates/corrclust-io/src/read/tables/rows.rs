@@ -105,6 +105,9 @@ impl RowParser<'_> {
         let advice = match self.delimiter {
             _ if found < self.width => "one is missing",
             Delimiter::Blank => "put an id with spaces in double quotes; for METIS, give --format metis",
+            Delimiter::Byte(_) if self.header.is_none() && self.width == 2 => {
+                "the first lacks its weight, or a cell that holds the delimiter lacks double quotes"
+            }
             Delimiter::Byte(_) => "put a cell that holds the delimiter in double quotes",
         };
         Error::new(format_args!("the {model} has {} cells, but this row has {found}: {advice}", self.width))
