@@ -17,6 +17,8 @@ Examples:
   corrclust solve pairs.csv -o clusters.csv       cluster a table of scored pairs
   corrclust solve graph.gr --exact                go on until the answer is proved optimal
   corrclust verify pairs.csv clusters.csv         recompute the cost of a clustering
+  corrclust explain pairs.csv clusters.csv ann    why this record is where it is
+  corrclust stats graph.gr                        see how a file is read, and what it holds
   corrclust solve --help                          all options, with more examples
 
 Exit status: 0 for any answer, 1 if `verify` finds a claim false, 2 for bad usage or input.";

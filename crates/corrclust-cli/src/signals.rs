@@ -13,6 +13,8 @@ use signal_hook::low_level;
 const ECHO_MILLISECONDS: u64 = 1000;
 
 /// While this lives, a signal sets a flag for the solver, and a later one ends the process.
+///
+/// Commands also hold one while they write, so that a signal leaves no temporary file behind.
 pub struct StopSignals {
     flag: Arc<AtomicBool>,
     handlers: Vec<SigId>,

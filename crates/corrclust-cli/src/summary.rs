@@ -41,7 +41,7 @@ impl Summary {
         outputs.extend(path.map(|path| stage_json(path, &self.json)).transpose()?);
         outputs.into_iter().try_for_each(Output::commit)?;
         if !quiet {
-            self.print();
+            tell(&self.lines.iter().map(|(label, text)| format!("{label:<9}{text}\n")).collect::<String>());
         }
         Ok(())
     }
@@ -82,10 +82,6 @@ impl Summary {
         let ending = if interrupted { ", interrupted" } else { "" };
         self.line("time", format!("{:.3} s reading, {:.3} s solving{ending}", self.read_seconds, solution.seconds));
     }
-
-    pub fn print(&self) {
-        tell(&self.lines.iter().map(|(label, text)| format!("{label:<9}{text}\n")).collect::<String>());
-    }
 }
 
 /// Writes to standard error, which may be closed or full without harm to the answer.
@@ -99,8 +95,10 @@ pub fn stage_json(path: &Path, json: &Value) -> Result<Output> {
 
 /// A cost for people: nine significant digits, or all if it is whole.
 pub fn number(value: f64) -> String {
-    let rounded = format!("{value:.8e}").parse().unwrap_or(value);
-    (if value.fract() == 0.0 { value } else { rounded } + 0.0).to_string()
+    match format!("{value:.8e}").parse::<f64>() {
+        Ok(rounded) if value.fract() != 0.0 => format!("{rounded:?}"),
+        _ => (value + 0.0).to_string(),
+    }
 }
 
 /// A gap for people, rounded up so that it is never understated.

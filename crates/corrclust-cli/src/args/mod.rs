@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use corrclust_io::Named;
 
 pub use input::InputArgs;
-pub use output::ClustersOutput;
+pub use output::{ClustersOutput, table_format};
 pub use solver::SolverArgs;
 
 /// Parses a choice by name, and lists the names in the help.

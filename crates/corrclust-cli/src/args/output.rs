@@ -48,14 +48,8 @@ impl ClustersOutput {
 
     /// Refuses, before any work is done, what could not be opened afterwards.
     pub fn check(&self) -> Result<()> {
-        if self.path().extension().is_some_and(|extension| extension == "xlsx" || extension == "xls") {
-            return Err(Error::new("workbooks are not written; name a .csv file, with --output-format spreadsheet"));
-        }
-        let is_binary = self.format() == OutputFormat::Table(TableFormat::Parquet);
-        if is_binary && self.path() == Path::new("-") && std::io::stdout().is_terminal() {
-            return Err(Error::new("Parquet is not written to a terminal; name a file with -o"));
-        }
-        Ok(())
+        let table = if let Some(OutputFormat::Table(format)) = self.output_format { Some(format) } else { None };
+        table_format(self.path(), table).map(drop)
     }
 
     pub fn stage(&self, dataset: &Dataset, labels: &[u32]) -> Result<Output> {
@@ -64,4 +58,16 @@ impl ClustersOutput {
             OutputFormat::Edits => write_edits(out, &dataset.problem, &dataset.ids, labels),
         })
     }
+}
+
+/// The chosen format, or the one that the path asks for, unless the result could not be opened.
+pub fn table_format(path: &Path, chosen: Option<TableFormat>) -> Result<TableFormat> {
+    if path.extension().is_some_and(|extension| extension == "xlsx" || extension == "xls") {
+        return Err(Error::new("workbooks are not written; name a .csv file").in_file(path));
+    }
+    let format = chosen.unwrap_or_else(|| TableFormat::of_path(path));
+    if format == TableFormat::Parquet && path == Path::new("-") && std::io::stdout().is_terminal() {
+        return Err(Error::new("Parquet is not written to a terminal; name a file with -o"));
+    }
+    Ok(format)
 }

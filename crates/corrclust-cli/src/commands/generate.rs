@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use corrclust::generate::Recipe;
-use corrclust_io::{Ids, Output, Result, TableFormat, check_outputs, write_clusters, write_gr};
+use corrclust_io::{Ids, Output, Result, check_outputs, write_clusters, write_gr};
 
 use crate::Outcome;
+use crate::args::table_format;
+use crate::signals::StopSignals;
 use crate::summary::Summary;
 
 const EXAMPLES: &str = "\
@@ -52,12 +54,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     check_outputs(&[], args.truth.as_deref().into_iter().chain([&*args.output]))?;
+    let truth = args.truth.as_deref().map(|path| table_format(path, None).map(|format| (path, format))).transpose()?;
     let Args { vertices, cluster_size, noise, max_weight, fuzzy_degeneracy, fuzzy_clique, seed, .. } = *args;
     let planted =
         Recipe { vertices, cluster_size, noise, max_weight, fuzzy_degeneracy, fuzzy_clique, seed }.generate()?;
+    let _finish_writing = StopSignals::catch()?;
     let mut outputs = vec![Output::stage(&args.output, |out| write_gr(out, &planted.problem))?];
-    if let Some(path) = &args.truth {
-        let (format, ids) = (TableFormat::of_path(path), Ids::numbered(vertices));
+    if let Some((path, format)) = truth {
+        let ids = Ids::numbered(vertices);
         outputs.push(Output::stage(path, |out| write_clusters(out, format, &ids, &planted.truth))?);
     }
     let mut summary = Summary::default();

@@ -9,6 +9,7 @@ use corrclust_io::{Error, Output, Result, check_outputs, kernel_summary, write_g
 
 use crate::Outcome;
 use crate::args::InputArgs;
+use crate::signals::StopSignals;
 use crate::summary::{Summary, number};
 
 const EXAMPLES: &str = "\
@@ -56,6 +57,7 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     summary.json["kernel_seconds"] = read.elapsed().as_secs_f64().into();
     describe(&outcome, &mut summary);
 
+    let _finish_writing = StopSignals::catch()?;
     let mut outputs = Vec::new();
     if let Some(trace) = &outcome.trace {
         outputs.push(Output::stage(&args.output, |out| write_gr(out, trace.kernel()))?);

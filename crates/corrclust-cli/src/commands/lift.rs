@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use corrclust_io::{Output, Result, Table, TableFormat, check_outputs, json_number, read_trace, write_clusters};
 
 use crate::Outcome;
-use crate::args::choice;
+use crate::args::{choice, table_format};
+use crate::signals::StopSignals;
 use crate::summary::{Summary, number};
 
 const EXAMPLES: &str = "\
@@ -37,12 +38,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     check_outputs(&[&args.trace, &args.clusters], args.summary.as_deref().into_iter().chain([&*args.output]))?;
+    let format = table_format(&args.output, args.output_format)?;
     let file = read_trace(&args.trace)?;
     let lifted = file.lift(&Table::File(args.clusters.clone()))?;
     let mut summary = Summary::default();
     summary.extend(serde_json::json!({ "cost": json_number(lifted.cost), "spent": json_number(file.trace.spent()) }));
     summary.line("cost", format!("{}, of which the kernel spent {}", number(lifted.cost), number(file.trace.spent())));
-    let format = args.output_format.unwrap_or_else(|| TableFormat::of_path(&args.output));
+    let _finish_writing = StopSignals::catch()?;
     let output = Output::stage(&args.output, |out| write_clusters(out, format, &file.ids, &lifted.labels))?;
     summary.finish(vec![output], args.summary.as_deref(), args.quiet)?;
     Ok(Outcome::Answered)

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use corrclust::hardness::{Multicut, Reduction};
+use corrclust::hardness::{Multicut, Reduction, Witness};
 use corrclust_io::{
     Error, Output, Result, Table, check_outputs, read_formula, read_graph, read_labels, read_multicut, write_gr,
     write_multicut, write_witness,
 };
 
 use crate::Outcome;
+use crate::signals::StopSignals;
 use crate::summary::Summary;
 
 const EXAMPLES: &str = "\
@@ -90,7 +91,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let inputs: Vec<_> = args.clusters.as_deref().into_iter().chain([file]).collect();
     check_outputs(&inputs, [Some(&*args.output), args.summary.as_deref(), between].into_iter().flatten())?;
 
-    let mut outputs = Vec::new();
+    let mut multicut = None;
     let in_source = |error: corrclust::Error| Error::from(error).in_file(file);
     let reduction = match &args.construction {
         Construction::Matching(source) => Reduction::matching(&source.read()?),
@@ -99,28 +100,32 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Construction::Clique { size, .. } => Reduction::star(&read_graph(file)?, *size),
         Construction::Sat { .. } => {
             let formula = read_formula(file)?;
-            if let Some(path) = between {
-                let multicut = formula.to_multicut().map_err(in_source)?;
-                outputs.push(Output::stage(path, |out| write_multicut(out, &multicut))?);
-            }
+            multicut = between.map(|_| formula.to_multicut()).transpose().map_err(in_source)?;
             Reduction::formula(&formula)
         }
     };
     let reduction = reduction.map_err(in_source)?;
     let (problem, budget) = (reduction.problem(), reduction.budget());
     let (vertices, pairs) = (problem.vertex_count(), problem.instance().pair_count());
-    outputs.push(match &args.clusters {
-        Some(path) => {
-            let labels = read_labels(&Table::File(path.clone()), vertices)?;
-            let witness = reduction.map_back(&labels).map_err(|error| Error::from(error).in_file(path))?;
-            Output::stage(&args.output, |out| write_witness(out, &witness))?
-        }
-        None => Output::stage(&args.output, |out| write_gr(out, problem))?,
-    });
+    let witness = args.clusters.as_deref().map(|path| map_back(&reduction, path)).transpose()?;
+
+    let _finish_writing = StopSignals::catch()?;
+    let mut outputs = vec![Output::stage(&args.output, |out| match &witness {
+        Some(witness) => write_witness(out, witness),
+        None => write_gr(out, problem),
+    })?];
+    if let Some((path, multicut)) = between.zip(multicut) {
+        outputs.push(Output::stage(path, |out| write_multicut(out, &multicut))?);
+    }
     let mut summary = Summary::default();
     summary.extend(serde_json::json!({ "vertices": vertices, "pairs": pairs, "budget": budget }));
     summary.line("instance", format!("{vertices} vertices, {pairs} pairs"));
     summary.line("budget", budget.to_string());
     summary.finish(outputs, args.summary.as_deref(), args.quiet)?;
     Ok(Outcome::Answered)
+}
+
+fn map_back(reduction: &Reduction, clusters: &Path) -> Result<Witness> {
+    let labels = read_labels(&Table::File(clusters.into()), reduction.problem().vertex_count())?;
+    reduction.map_back(&labels).map_err(|error| Error::from(error).in_file(clusters))
 }

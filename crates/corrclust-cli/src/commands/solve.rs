@@ -22,6 +22,7 @@ Examples:
   corrclust solve t.csv --cannot-link rejected.csv          keep what a review decided
   corrclust solve t.csv --start old.csv --time-limit 60     improve an earlier result for a minute
   corrclust solve graph.gr --exact --certificate proof      prove the optimum, and keep the proof
+  corrclust solve graph.gr --budget 15                      does some clustering cost at most 15?
   corrclust solve - --output-format edits < graph.gr        PACE's protocol
 
 Ctrl-C or SIGTERM ends the search and writes the best clustering so far.";

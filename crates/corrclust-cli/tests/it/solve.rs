@@ -1,64 +1,10 @@
-//! `solve` and `verify`, run as a user runs them.
+//! `solve` and `verify`.
 
 use std::fs;
 use std::io::Write;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 
-use serde_json::Value;
-use tempfile::TempDir;
-
-/// Two triangles and a bridge.
-const GRAPH: &str = "p cep 7 7\n1 2\n2 3\n1 3\n3 4\n4 5\n5 6\n4 6\n";
-const CLUSTERS: &str = "id,cluster_id\n1,1\n2,1\n3,1\n4,4\n5,4\n6,4\n7,7\n";
-
-struct Folder(TempDir);
-
-/// Exit status, standard output and standard error.
-type Ending = (i32, String, String);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
-        Self(folder)
-    }
-
-    fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_corrclust"));
-        command.args(args.split(' ')).current_dir(self.0.path());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn run(&self, args: &str) -> Ending {
-        finish(self.command(args).spawn().unwrap())
-    }
-
-    fn text(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.text(name)).unwrap()
-    }
-}
-
-fn finish(child: Child) -> Ending {
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap_or(-1), stdout, stderr)
-}
-
-#[track_caller]
-fn assert_fails((status, _, stderr): Ending, expected: i32, cause: &str) {
-    assert!(status == expected && stderr.contains(cause), "exit {status}: {stderr}");
-}
-
-/// Random signs on all pairs, which no solver proves optimal.
-fn hard_problem() -> String {
-    let mut rng = fastrand::Rng::with_seed(0);
-    (0..150 * 149 / 2).fold("150\n".into(), |text, _| text + if rng.bool() { "1 " } else { "-1 " })
-}
+use crate::{CLUSTERS, Folder, GRAPH, assert_fails, finish, hard_problem};
 
 #[test]
 fn solve_writes_clusters_that_verify_accepts() {
@@ -77,7 +23,7 @@ fn solve_writes_clusters_that_verify_accepts() {
 
 #[test]
 fn the_example_breaks_its_chains() {
-    let folder = Folder::with(&[("customers.csv", include_str!("../../../examples/customers.csv"))]);
+    let folder = Folder::with(&[("customers.csv", include_str!("../../../../examples/customers.csv"))]);
     let (_, clusters, summary) = folder.run("solve customers.csv");
     assert!(
         clusters.contains("ana-sylva,a-silva\n") && clusters.contains("andres-silva,andre-da-silva\n"),
@@ -116,7 +62,7 @@ fn verify_wants_exactly_the_vertices() {
 fn a_start_is_never_made_worse() {
     let folder = Folder::with(&[("hard", &hard_problem()), ("other", "id,cluster_id\nx,1\n")]);
     folder.run("solve hard --no-bound -o best.csv --summary first.json");
-    fs::write(folder.0.path().join("best.csv"), folder.text("best.csv") + "gone,1\n").unwrap();
+    folder.write("best.csv", &(folder.text("best.csv") + "gone,1\n"));
     assert_eq!(folder.run("solve hard --time-limit 0 --start best.csv -o best.csv --summary second.json").0, 0);
     let (first, second) = (folder.json("first.json"), folder.json("second.json"));
     assert!(second["cost"].as_i64().unwrap() <= first["cost"].as_i64().unwrap());
@@ -190,14 +136,5 @@ fn a_signal_saves_the_best_so_far_or_ends_a_read() {
     let _open_input = waiting.stdin.take();
     send("TERM", &waiting);
     assert_eq!(finish(waiting).0, -1);
-    assert!(!folder.0.path().join("never.csv").exists());
-}
-
-#[test]
-fn help_and_completions_name_the_options() {
-    let folder = Folder::with(&[]);
-    for args in ["solve --help", "completions bash", "completions zsh", "completions fish"] {
-        let (status, stdout, _) = folder.run(args);
-        assert!(status == 0 && stdout.contains("one-per-source"), "{args}");
-    }
+    assert!(!folder.has("never.csv"));
 }
