@@ -2,12 +2,12 @@
 
 #![no_main]
 
+use corrclust_fuzz::{has_large_count, with_file};
 use corrclust_io::{Format, Input, Named, ReadOptions, Scale, Table, TableFormat};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, text)) = data.split_first() else { return };
-    // A header may rightly declare millions of isolated vertices, which would only slow the search.
-    if text.split(|byte| !byte.is_ascii_digit() && *byte != 0).any(|digits| (6..=9).contains(&digits.len())) {
+    if has_large_count(text) {
         return;
     }
     let choice = usize::from(choice);
@@ -24,10 +24,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     }
     let labels: Vec<u32> = (0..dataset.ids.len() as u32).map(|v| v / 2).collect();
-    let path = std::env::temp_dir().join(format!("corrclust-fuzz-{}", std::process::id()));
-    let mut file = std::fs::File::create(&path).unwrap();
-    corrclust_io::write_clusters(&mut file, TableFormat::Csv, &dataset.ids, &labels).unwrap();
-    let back = corrclust_io::read_clusters(&Table::File(path.clone()), &dataset.ids).unwrap();
-    std::fs::remove_file(path).unwrap();
+    let mut written = Vec::new();
+    corrclust_io::write_clusters(&mut written, TableFormat::Csv, &dataset.ids, &labels).unwrap();
+    let back =
+        with_file(&written, |path| corrclust_io::read_clusters(&Table::File(path.into()), &dataset.ids)).unwrap();
     assert_eq!((back.labels, back.missing, back.unknown), (labels, vec![], vec![]));
 });
