@@ -1,12 +1,13 @@
-"""Time and peak memory of reading each kind of input.
+"""Time and peak memory of reading each kind of input, and time of writing clusters.
 
     python benchmarks/reading.py target/release/corrclust [--pairs 10000000] [--threads 1] [--only NAME]
 
 It needs NumPy and PyArrow. Each input is read by `verify` against an empty cluster file, which does
-nothing but read, check and build the problem.
+nothing but read, check and build the problem. The floor is the time to read or write as many bytes.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 KINDS = ["graph.gr", "integers.csv", "decimals.csv", "names.csv", "integers.parquet", "names.parquet"]
+OUTPUTS = ["clusters.csv", "clusters.parquet"]
 PAIRS_PER_VERTEX = 10
 ROWS_PER_CHUNK = 1_000_000
 
@@ -68,6 +70,35 @@ def measure(binary: str, path: Path, threads: int) -> tuple[float, float, int]:
     return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
 
 
+def seconds_to_read(path: Path) -> float:
+    began, buffer = time.perf_counter(), bytearray(1 << 16)
+    with path.open("rb", buffering=0) as file:
+        while file.readinto(buffer):
+            pass
+    return time.perf_counter() - began
+
+
+def reading(binary: str, path: Path, pairs: int, threads: int) -> None:
+    write_input(path, pairs)
+    wall, processor, peak = min(measure(binary, path, threads) for _ in range(2))
+    size, floor = path.stat().st_size / 1e6, seconds_to_read(path)
+    print(f"| {path.name} | {size:.0f} | {floor:.2f} | {wall:.2f} | {processor:.2f} | {peak / pairs:.0f} |", flush=True)
+    path.unlink()
+
+
+def writing(binary: str, path: Path, vertices: int) -> None:
+    """Isolated vertices take next to no time to read and solve, and the summary says how much."""
+    command = [binary, "solve", "-", "--fast", "--no-bound", "--quiet", "-o", str(path), "--summary", "-"]
+    began = time.perf_counter()
+    summary = json.loads(subprocess.check_output(command, input=f"p cep {vertices} 0\n", text=True))
+    seconds = time.perf_counter() - began - summary["read_seconds"] - summary["solve_seconds"]
+    content = path.read_bytes()
+    path.unlink()
+    began = time.perf_counter()
+    path.write_bytes(content)
+    print(f"| {path.name} | {len(content) / 1e6:.0f} | {time.perf_counter() - began:.2f} | {seconds:.2f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary")
@@ -75,15 +106,13 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--only", choices=KINDS)
     options = parser.parse_args()
-    print("| Input | MB | Seconds | CPU seconds | MB/s | Peak bytes a pair |\n|---|---|---|---|---|---|")
-    for kind in [options.only] if options.only else KINDS:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / kind
-            write_input(path, options.pairs)
-            wall, processor, peak = min(measure(options.binary, path, options.threads) for _ in range(2))
-            size = path.stat().st_size / 1e6
-        figures = f"{size:.0f} | {wall:.2f} | {processor:.2f} | {size / wall:.0f} | {peak / options.pairs:.0f}"
-        print(f"| {kind} | {figures} |", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        print("| Input | MB | Floor, s | Wall, s | CPU, s | Peak bytes a pair |\n|---|--:|--:|--:|--:|--:|")
+        for kind in [options.only] if options.only else KINDS:
+            reading(options.binary, Path(folder) / kind, options.pairs, options.threads)
+        print("\n| Output | MB | Floor, s | Wall, s |\n|---|--:|--:|--:|")
+        for name in [] if options.only else OUTPUTS:
+            writing(options.binary, Path(folder) / name, options.pairs)
 
 
 if __name__ == "__main__":
