@@ -13,9 +13,9 @@ use crate::args::InputArgs;
 const EXAMPLES: &str = "\
 Examples:
   corrclust explain pairs.csv clusters.csv                 the overruled pairs, heaviest first
-  corrclust explain pairs.csv clusters.csv ann             what moving this record would cost, and where it would go
+  corrclust explain pairs.csv clusters.csv ann             where it could move, and at what cost
   corrclust explain pairs.csv clusters.csv ann anne        why these two are together or apart
-  corrclust explain links.parquet clusters.csv crm/7       in a link job, a record is SOURCE/ID
+  corrclust explain links.parquet clusters.csv crm/7       a link job names records SOURCE/ID
 
 Give the options for input, weights and rules that `solve` was given.";
 

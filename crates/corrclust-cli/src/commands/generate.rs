@@ -13,7 +13,7 @@ use crate::summary::Summary;
 const EXAMPLES: &str = "\
 Examples:
   corrclust generate --vertices 1000 --cluster-size 12 --noise 15 -o graph.gr --truth truth.csv
-  corrclust generate --vertices 500 --max-weight 5 --fuzzy-degeneracy 3 --noise 400 --seed 7 -o graph.gr
+  corrclust generate --vertices 500 --max-weight 5 --fuzzy-degeneracy 3 --noise 400 -o graph.gr
 
 The same options always give the same file.";
 

@@ -15,10 +15,11 @@ use crate::summary::{Summary, number};
 const EXAMPLES: &str = "\
 Examples:
   corrclust kernelize graph.gr --kernel closure --budget 15 -o kernel.gr --trace kernel.trace
-  corrclust kernelize scores.csv -o kernel.gr --trace kernel.trace    no budget: keeps the optimum, takes any weights
+  corrclust kernelize scores.csv -o kernel.gr --trace kernel.trace
   corrclust solve kernel.gr --exact -o kernel.csv
   corrclust lift kernel.trace kernel.csv -o clusters.csv
 
+With no budget, the kernel keeps the optimum and takes any weights.
 If the verdict is no, neither the kernel nor the trace is written.";
 
 #[derive(clap::Args)]

@@ -14,9 +14,10 @@ const EXAMPLES: &str = "\
 Examples:
   corrclust sweep predictions.parquet --truth truth.csv
   corrclust sweep predictions.parquet --truth truth.csv --threshold-probabilities 0.1,0.5,0.9 --fast
-  corrclust sweep scores.tsv --thresholds 10,20,40         with no truth: how the clusters grow and shrink
+  corrclust sweep scores.tsv --thresholds 10,20,40         with no truth: only the sizes
 
-Precision, recall and F1 are pairwise; --summary has the other scores. A time limit is for each threshold.";
+Precision, recall and F1 are pairwise; --summary has the other scores.
+A time limit is for each threshold.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -30,7 +30,7 @@ impl Folder {
 
     fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_corrclust"));
-        command.args(args.split(' ')).current_dir(self.0.path());
+        command.args(args.split(' ')).current_dir(self.0.path()).env("COLUMNS", "100");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
