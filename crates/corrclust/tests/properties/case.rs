@@ -77,7 +77,7 @@ impl Case {
         Self::small(rng, weights)
     }
 
-    /// Weights of random sign on all pairs. From about 30 vertices, a proof needs branching.
+    /// Weights of random sign on all pairs. From about 35 vertices, a proof needs branching.
     pub fn dense(rng: &mut Rng, n: usize, weights: Weights) -> Self {
         Self::draw(n, 0.0, || Some(pick(rng, [-1.0, 1.0]) * weights.magnitude(rng)))
     }

@@ -19,7 +19,7 @@ fn certified(effort: Effort, rng: &mut Rng) -> Settings {
 #[test]
 fn branching_trees_verify_and_agree_with_uncertified_runs() {
     for_seeds(6, |rng| {
-        let (n, weights) = (rng.usize(30..=36), pick(rng, [Weights::Unit, Weights::Integer, Weights::Real]));
+        let (n, weights) = (rng.usize(35..=40), pick(rng, [Weights::Unit, Weights::Integer, Weights::Real]));
         let mut case = Case::dense(rng, n, weights);
         if rng.u32(..4) == 0 {
             case = case.with_rules(rng);
