@@ -6,6 +6,7 @@
 
 mod dual;
 mod inequality;
+mod pace;
 mod rows;
 mod seed;
 mod separate;
@@ -14,6 +15,7 @@ mod variables;
 pub use dual::{Dual, Lattice};
 use fastrand::Rng;
 pub use inequality::Shape;
+use pace::Paces;
 use rows::{Rows, clip};
 pub use seed::Seed;
 use separate::Separator;
@@ -40,6 +42,7 @@ pub struct Relaxation {
     z: Vec<f32>,
     /// How far a unit of weight moves a variable in one proximal step.
     pace: f64,
+    paces: Paces,
     separator: Separator,
     dual: Dual,
 }
@@ -47,17 +50,15 @@ pub struct Relaxation {
 impl Relaxation {
     /// A relaxation with no rows yet, anchored at a clustering.
     pub fn new(instance: &Instance, labels: &[u32]) -> Self {
-        let positive = instance.pairs().map(|(_, _, w)| w).filter(|&w| w > 0);
-        let (count, sum) = positive.fold((0.0, 0.0), |(count, sum), w| (count + 1.0, sum + (w as f64).ln()));
-        let mut this =
-            Self::blank(instance, knob("eta", 0.7) / (sum / f64::max(count, 1.0)).exp(), Separator::default());
+        let paces = Paces::of(instance, labels);
+        let mut this = Self::blank(instance, paces.least, paces, Separator::default());
         let together = |&(u, v): &(Vertex, Vertex)| f32::from(labels[u as usize] == labels[v as usize]);
         this.anchor = this.variables.ends.iter().map(together).collect();
         this.evaluate(instance);
         this
     }
 
-    fn blank(instance: &Instance, pace: f64, separator: Separator) -> Self {
+    fn blank(instance: &Instance, pace: f64, paces: Paces, separator: Separator) -> Self {
         let mut variables = Variables::new(instance);
         if separate::is_complete(instance) && instance.unlisted() == 0 {
             for u in instance.vertices() {
@@ -70,6 +71,7 @@ impl Relaxation {
             anchor: Vec::new(),
             z: Vec::new(),
             pace,
+            paces,
             separator,
             dual: Dual::default(),
         }
@@ -77,7 +79,7 @@ impl Relaxation {
 
     /// A relaxation that goes on where another left off.
     pub fn from_seed(instance: &Instance, seed: &Seed, meter: &Meter) -> Self {
-        let mut this = Self::blank(instance, seed.pace, Separator { escalated: seed.escalated });
+        let mut this = Self::blank(instance, seed.pace, seed.paces, Separator { escalated: seed.escalated });
         let mut last_row = vec![usize::MAX; instance.vertex_count()];
         for (i, ((shape, vertices), &multiplier)) in seed.inequalities.iter().zip(&seed.multipliers).enumerate() {
             let repeats = vertices.iter().any(|&v| std::mem::replace(&mut last_row[v as usize], i) == i);
@@ -94,7 +96,8 @@ impl Relaxation {
 
     pub fn to_seed(&self) -> Seed {
         let point = self.variables().filter(|pair| pair.value > 0.0).map(|pair| (pair.u, pair.v, pair.value)).collect();
-        let mut seed = Seed { point, pace: self.pace, escalated: self.separator.escalated, ..Seed::default() };
+        let mut seed =
+            Seed { point, pace: self.pace, paces: self.paces, escalated: self.separator.escalated, ..Seed::default() };
         for ((shape, vertices), row) in
             self.rows.inequalities.iter().zip(&self.rows.rows).filter(|(_, row)| row.multiplier > 0.0)
         {
@@ -107,7 +110,8 @@ impl Relaxation {
     /// Adds violated rows, drops idle ones, takes some proximal steps and evaluates the multipliers.
     pub fn round(&mut self, instance: &Instance, workers: &Workers, rng: &mut Rng, meter: &Meter) {
         let began = meter.spent();
-        let found = self.separator.separate(instance, &self.variables, &self.anchor, &self.rows, workers, rng, meter);
+        let point: Vec<f32> = self.z.iter().map(|&z| clip(z)).collect();
+        let found = self.separator.separate(instance, &self.variables, &point, &self.rows, workers, rng, meter);
         let (old, before) = (self.rows.rows.len(), self.rows.term_count());
         for (shape, vertices) in found.iter().take_while(|_| !meter.interrupted()) {
             self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, false);
@@ -121,11 +125,11 @@ impl Relaxation {
         self.rows.weed(old, rng);
         // Where separation is dear, the rows it found are used for longer.
         let per_step = self.rows.term_count() + 4 * self.rows.rows.len() + self.variables.len() / 2 + 1;
-        let steps = ((meter.spent() - began) as f64 * knob("ratio", 0.7) / per_step as f64)
+        let steps = ((meter.spent() - began) as f64 * knob("ratio", 0.27) / per_step as f64)
             .clamp(knob("steps", 7.0), knob("maxsteps", 60.0));
         for _ in (0..steps as usize).take_while(|_| !meter.interrupted()) {
             self.rows.sweep(&mut self.z, workers);
-            move_anchor(&mut self.anchor, &mut self.z);
+            move_anchor(&mut self.anchor, &mut self.z, (knob("drift", 12.0) as f32 / steps as f32).min(1.0));
             meter.spend(per_step);
         }
         meter.spend(6 * self.variables.len() + 2 * self.rows.term_count());
@@ -140,8 +144,20 @@ impl Relaxation {
         self.z.extend(self.anchor.iter().zip(&self.dual.reduced_costs).map(|(x, &cost)| x - factor * cost as f32));
     }
 
-    /// Changes the step size, keeping the multipliers. Longer steps sharpen the bound but converge more slowly.
-    pub fn scale_pace(&mut self, instance: &Instance, factor: f32) {
+    /// Lengthens the steps, which sharpens the bound but converges more slowly.
+    pub fn sharpen(&mut self) {
+        self.paces.most *= knob("sharpf", 2.0);
+    }
+
+    /// Sets the pace, keeping the multipliers. Multipliers grow by about one typical weight in a sweep, so a `gap`
+    /// that dwarfs all typical weights together needs shorter steps first.
+    pub fn fit_pace(&mut self, instance: &Instance, gap: f64) {
+        let pace =
+            (knob("fit", 0.005) * instance.pair_count() as f64 / gap.max(1.0)).clamp(self.paces.least, self.paces.most);
+        if (0.8..1.25).contains(&(pace / self.pace)) {
+            return;
+        }
+        let factor = (pace / self.pace) as f32;
         self.pace *= f64::from(factor);
         self.rows.rows.iter_mut().for_each(|row| row.multiplier *= factor);
         self.evaluate(instance);
@@ -207,9 +223,9 @@ impl Relaxation {
     }
 }
 
-fn move_anchor(anchor: &mut [f32], z: &mut [f32]) {
+fn move_anchor(anchor: &mut [f32], z: &mut [f32], share: f32) {
     for (anchor, z) in anchor.iter_mut().zip(z) {
-        let x = clip(*z);
+        let x = *anchor + share * (clip(*z) - *anchor);
         *z += x - *anchor;
         *anchor = x;
     }

@@ -150,7 +150,7 @@ impl Rows {
 #[inline(always)]
 fn sweep<S: Simd>(simd: S, rows: &mut [Row], chunks: &[Chunk], offset: usize, z: &mut [f32]) {
     let (omega, reach, floor) =
-        (knob("omega", 1.1) as f32, 0.5 + knob("reach", 0.03) as f32, knob("floor", 1.0) as f32);
+        (knob("omega", 1.25) as f32, 0.5 + knob("reach", 0.03) as f32, knob("floor", 1.0) as f32);
     let zero = f32x4::splat(simd, 0.0);
     for row in rows {
         let chunks = &chunks[row.first as usize..][..row.chunks as usize];

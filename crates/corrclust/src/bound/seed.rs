@@ -1,6 +1,7 @@
 //! A relaxation packed away, to warm-start one on a derived instance.
 
 use super::inequality::{Inequalities, Shape};
+use super::pace::Paces;
 use crate::model::Vertex;
 
 /// The rows that have a multiplier, and the pairs that have a value.
@@ -11,13 +12,15 @@ pub struct Seed {
     /// Each pair once, with a value above 0; contraction may repeat pairs.
     pub(super) point: Vec<(Vertex, Vertex, f32)>,
     pub(super) pace: f64,
+    pub(super) paces: Paces,
     pub(super) escalated: bool,
 }
 
 impl Seed {
     /// A seed for each of `parts` derived instances. `place` gives a vertex's part, and its name there.
     pub fn distribute(&self, parts: usize, place: impl Fn(Vertex) -> (u32, Vertex)) -> Vec<Seed> {
-        let mut seeds = vec![Self { pace: self.pace, escalated: self.escalated, ..Self::default() }; parts];
+        let mut seeds =
+            vec![Self { pace: self.pace, paces: self.paces, escalated: self.escalated, ..Self::default() }; parts];
         for ((shape, vertices), &multiplier) in self.inequalities.iter().zip(&self.multipliers) {
             let home = place(vertices[0]).0;
             let at_home = |vertices: &[Vertex]| vertices.iter().filter(|&&v| place(v).0 == home).count();

@@ -71,6 +71,7 @@ impl Cutting {
         rng: &mut Rng,
         meter: &Meter,
     ) -> bool {
+        self.relaxation.fit_pace(&self.instance, (goal - self.bound) as f64);
         self.relaxation.round(&self.instance, terms.workers, rng, meter);
         self.record(terms);
         self.rounds += 1;
@@ -92,16 +93,13 @@ impl Cutting {
         if stalled || self.is_root && self.rounds % knob("rounding", 3.0) as usize == 0 {
             self.round_off(best, rng, meter);
         }
-        if self.is_root && self.rounds < knob("growr", 0.0) as usize {
-            self.relaxation.scale_pace(&self.instance, knob("grow", 1.0) as f32);
-        }
         stalled
     }
 
     fn is_stalled(&self, goal: Weight) -> bool {
         let (window, share) = match (self.is_root, self.sharpenings) {
-            (true, 0) => (knob("w0", 4.0) as usize, knob("s0", 0.15)),
-            (true, _) => (knob("w1", 10.0) as usize, knob("s1", 0.05)),
+            (true, 0) => (knob("w0", 4.0) as usize, knob("s0", 0.11)),
+            (true, _) => (knob("w1", 10.0) as usize, knob("s1", 0.03)),
             (false, _) => (knob("w2", 3.0) as usize, knob("s2", 0.15)),
         };
         let window = window.max(self.rounds / knob("wdiv", 8.0) as usize);
@@ -119,7 +117,7 @@ impl Cutting {
             return false;
         }
         if !self.relaxation.escalate() {
-            self.relaxation.scale_pace(&self.instance, knob("sharpf", 2.0) as f32);
+            self.relaxation.sharpen();
         }
         self.sharpenings += 1;
         self.history.drain(..self.history.len() - 1);

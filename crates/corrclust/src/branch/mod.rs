@@ -24,8 +24,6 @@ const MAX_HELD_BYTES: usize = 150 << 20;
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub workers: &'a Workers,
-    /// Whether branches may run side by side, which makes a run unrepeatable.
-    pub race: bool,
     pub certify: bool,
     /// The relative gap that counts as closed.
     pub tolerance: f64,
@@ -100,12 +98,12 @@ impl Node {
         self.best.as_ref().map_or(cutoff, |best| cutoff.min(terms.target(best.cost)))
     }
 
-    /// Works until the bound reaches `cutoff` or the node's own best cost, or the meter runs out.
-    /// The cutoff never rises from one call to the next.
-    pub fn advance(&mut self, cutoff: Weight, terms: &Terms, meter: &Meter) {
+    /// Works until the bound reaches `cutoff` or the node's own best cost, and says whether it did before the
+    /// meter ran out. The cutoff never rises from one call to the next.
+    pub fn advance(&mut self, cutoff: Weight, terms: &Terms, meter: &Meter) -> bool {
         while self.bound < self.goal(cutoff, terms) {
             if meter.exhausted() {
-                return;
+                return false;
             }
             let goal = self.goal(cutoff, terms);
             match &mut self.state {
@@ -128,10 +126,9 @@ impl Node {
                 }
                 State::Branched { map, children } => {
                     let [joined, apart] = &mut **children;
-                    if terms.race {
-                        terms.workers.map(vec![&mut *joined, &mut *apart], meter.left(), |child| {
-                            child.advance(goal, terms, meter)
-                        });
+                    if !terms.workers.repeatable {
+                        let advance = |child: &mut Node| child.advance(goal, terms, meter);
+                        terms.workers.join(meter.left(), || advance(joined), || advance(apart));
                     } else {
                         joined.advance(goal, terms, meter);
                         apart.advance(joined.goal(goal, terms), terms, meter);
@@ -149,7 +146,13 @@ impl Node {
                 State::Closed => unreachable!("a closed node has met every later cutoff"),
             }
         }
-        if terms.certify {
+        self.close(terms);
+        true
+    }
+
+    /// Frees all but the bound, the best clustering and the proof.
+    pub fn close(&mut self, terms: &Terms) {
+        if terms.certify && !matches!(self.state, State::Closed) {
             let mut proof = Proof::default();
             self.write_proof(&mut proof);
             self.proof = proof;

@@ -38,7 +38,7 @@ pub use decide::{Answer, Decision, decide};
 pub use outcome::{Kernelization, Refutation, Verdict};
 use rules::Firings;
 pub use rules::Rule;
-pub(crate) use shrink::shrink;
+pub(crate) use shrink::{Shrunk, shrink};
 pub(crate) use trace::checked_labels;
 pub use trace::{Lifted, Trace};
 

@@ -18,7 +18,7 @@ impl Scale {
     /// The least power of ten that makes all weights whole, or else the greatest power of two that fits.
     /// `total` is the most absolute weight that any sum can hold.
     pub fn choose(weights: impl Iterator<Item = f64> + Clone, total: f64) -> Result<Self, Error> {
-        let room = MAX_TOTAL_WEIGHT as f64 / total;
+        let room = MAX_TOTAL_WEIGHT as f64 / total.abs();
         if room <= 1.0 {
             return Err(Error::Overflow);
         }

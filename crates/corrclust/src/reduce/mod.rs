@@ -7,7 +7,8 @@ use crate::search::lift;
 use crate::work::{Deadline, Meter};
 
 /// Passes go on while they remove at least one vertex in this many.
-const WORTHWHILE_SHARE: usize = 50;
+pub(crate) const THOROUGH: usize = 50;
+pub(crate) const QUICK: usize = 8;
 
 /// A contraction with the same optimum as its input.
 #[derive(Clone, Debug)]
@@ -20,17 +21,17 @@ pub struct Reduced {
 
 /// Contracts twins, dominant edges and pairs that outweigh their cut, pass after pass.
 pub fn contract_persistent(instance: &Instance) -> Reduced {
-    shrink(instance, &Meter::new(u64::MAX, &Deadline::default()))
+    shrink(instance, THOROUGH, &Meter::new(u64::MAX, &Deadline::default()))
         .unwrap_or_else(|| Reduced { instance: instance.clone(), map: instance.vertices().collect() })
 }
 
-/// As [`contract_persistent`], but gives nothing if there is little to gain.
-pub(crate) fn shrink(instance: &Instance, meter: &Meter) -> Option<Reduced> {
+/// As [`contract_persistent`], but gives nothing unless a pass removes one vertex in `worthwhile`.
+pub(crate) fn shrink(instance: &Instance, worthwhile: usize, meter: &Meter) -> Option<Reduced> {
     let mut reduced: Option<Reduced> = None;
     loop {
         let current = reduced.as_ref().map_or(instance, |reduced| &reduced.instance);
         let (groups, count, active) = persistent::groups(current, meter);
-        if (current.vertex_count() - count) * WORTHWHILE_SHARE <= active || meter.interrupted() {
+        if (current.vertex_count() - count) * worthwhile <= active || meter.interrupted() {
             return reduced;
         }
         let instance = current.contract(&groups, count);

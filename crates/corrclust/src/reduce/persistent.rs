@@ -13,6 +13,8 @@ use crate::work::Meter;
 
 /// Twins are sought among this many neighbours of a vertex.
 const TWIN_TRIES: usize = 8;
+/// While fewer than one search in this many finds a twin, only one vertex in this many is searched.
+const TWIN_RARITY: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -38,6 +40,7 @@ pub fn groups(instance: &Instance, meter: &Meter) -> (Vec<u32>, usize, usize) {
     let totals: Vec<Totals> = instance.vertices().map(|v| totals(instance, v, everyone)).collect();
     let mut sets = UnionFind::new(totals.len());
     let mut roles = vec![Role::Untouched; totals.len()];
+    let (mut searches, mut twins) = (0, 0);
     for u in instance.vertices().take_while(|_| !meter.interrupted()) {
         let Totals { positive, absolute, heaviest: (w, v) } = totals[u as usize];
         if w == 0 || roles[u as usize] != Role::Untouched {
@@ -45,7 +48,11 @@ pub fn groups(instance: &Instance, meter: &Meter) -> (Vec<u32>, usize, usize) {
         }
         let dominant = 2 * w >= absolute;
         let cut = roles[v as usize] == Role::Untouched && 3 * w >= positive + totals[v as usize].positive;
-        let partner = if dominant || cut { Some((v, Role::Joined)) } else { twin(instance, u, &totals, &roles, meter) };
+        let mut partner = (dominant || cut).then_some((v, Role::Joined));
+        if partner.is_none() && (searches / TWIN_RARITY <= twins + 8 || u % TWIN_RARITY == 0) {
+            partner = twin(instance, u, &totals, &roles, meter);
+            (searches, twins) = (searches + 1, twins + u32::from(partner.is_some()));
+        }
         if let Some((v, role)) = partner {
             sets.union(u, v);
             (roles[u as usize], roles[v as usize]) = (role, role);

@@ -52,13 +52,14 @@ fn sweep(
     moves
 }
 
-/// Makes improving moves until none is left.
+/// Makes improving moves until none is left, or on a large instance hardly any.
 pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
     let mut margins = Margins::new(clustering.instance);
+    let negligible = clustering.instance.vertex_count() >> 14;
     for round in 0..MAX_DESCENT_SWEEPS {
         // The first sweeps also make moves that gain nothing, which often open the way for others.
         let tolerance = if round < knob("ties", 2.0) as usize { 0.5 } else { 0.0 };
-        if sweep(clustering, &mut margins, |_| tolerance, rng, meter) == 0 {
+        if sweep(clustering, &mut margins, |_| tolerance, rng, meter) <= negligible {
             break;
         }
     }
@@ -71,7 +72,7 @@ pub fn anneal(clustering: &mut Clustering, unrest: f32, ticks: u64, rng: &mut Rn
         return;
     }
     let hot = temperature_for(&losses, unrest);
-    let cold = temperature_for(&losses, unrest * knob("cold", 0.02) as f32);
+    let cold = temperature_for(&losses, unrest * knob("cold", 0.03) as f32);
     if ticks < 50 * clustering.instance.pair_count() as u64
         || dispatch!(Level::new(), simd => cool_by_table(simd, clustering, (hot, cold), ticks, rng, meter)).is_none()
     {

@@ -4,6 +4,7 @@
 mod anneal;
 mod chains;
 mod clustering;
+mod enumerate;
 mod focus;
 mod gains;
 mod greedy;
@@ -11,6 +12,7 @@ mod multilevel;
 mod portfolio;
 mod recombine;
 
+pub use enumerate::{MAX_ENUMERATED, enumerate};
 use fastrand::Rng;
 pub use multilevel::{lift, project};
 pub use portfolio::Portfolio;
@@ -41,9 +43,7 @@ impl Answer {
 
 /// A good clustering, in time close to linear.
 pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Answer {
-    let labels = cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter);
-    let labels = polish(instance, labels, rng, meter);
-    Answer::new(instance, labels)
+    Answer::new(instance, cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter))
 }
 
 /// Improves a clustering by moves of groups and vertices.
@@ -78,12 +78,12 @@ pub fn repair(instance: &Instance, mut labels: Vec<u32>) -> Vec<u32> {
 /// Spends the meter on independent attempts, one line of them for each portfolio, and recombines their results.
 pub fn improve(
     instance: &Instance,
-    best: &mut Answer,
+    best: &Answer,
     lanes: &mut [Portfolio],
     workers: &Workers,
     rng: &mut Rng,
     meter: &Meter,
-) {
+) -> Answer {
     let slice = meter.left() / lanes.len() as u64;
     let lanes = lanes.iter_mut().map(|portfolio| (portfolio, rng.fork())).collect();
     let results = workers.map(lanes, meter.left(), |(portfolio, mut rng)| {
@@ -93,12 +93,11 @@ pub fn improve(
         }
         (answer, meter.spent())
     });
-    for (lane, (answer, ticks)) in results.into_iter().enumerate() {
-        meter.spend(ticks as usize);
-        if lane == 0 {
-            *best = answer;
-        } else {
-            best.absorb(instance, &answer.labels, meter);
-        }
-    }
+    results.iter().for_each(|&(_, ticks)| meter.spend(ticks as usize));
+    let answers = results.into_iter().map(|(answer, _)| answer);
+    let merged = answers.reduce(|mut best, answer| {
+        best.absorb(instance, &answer.labels, meter);
+        best
+    });
+    merged.expect("there is a lane")
 }

@@ -52,7 +52,10 @@ pub fn cycle(
             gather(fine, labels.as_deref(), picky, rng, meter)
         };
         let count = renumber(&mut groups);
-        if count == n || meter.interrupted() && !levels.is_empty() {
+        // On a large instance, a level that hardly shrinks is not worth its copy.
+        if n - count <= n / 64 * usize::from(pairs > MAX_GREEDY_PAIRS && !picky)
+            || meter.interrupted() && !levels.is_empty()
+        {
             break;
         }
         picky = labels.is_none() && (!picky || 5 * count < 4 * n);
@@ -60,7 +63,7 @@ pub fn cycle(
         labels = labels.map(|labels| project(&labels, &groups, count));
         // Levels that hardly shrink are merged into the next, or memory would grow with their number.
         let held: usize = levels.iter().map(|level| level.instance.pair_count()).sum();
-        if held + pairs > instance.pair_count().max(1 << 22)
+        if held + pairs > instance.pair_count().max(1 << 19)
             && let Some(Level { groups: finer, .. }) = levels.pop()
         {
             groups = lift(&groups, &finer);

@@ -42,20 +42,31 @@ pub struct Portfolio {
     /// The recent gain per tick.
     usual_rate: f64,
     spent: u64,
+    /// Whether this is the portfolio inside [`Method::Focus`], the last method, which it then leaves out.
+    focused: bool,
 }
 
 impl Portfolio {
     /// Makes one attempt with the method that is most due, and keeps what got better.
     pub fn attempt(&mut self, instance: &Instance, answer: &mut Answer, rng: &mut Rng, meter: &Meter) {
-        let mut pick = (0..METHODS.len()).min_by(|&a, &b| self.charged[a].total_cmp(&self.charged[b])).unwrap_or(0);
-        if knob("only", -1.0) >= 0.0 && self.charged[6] < f64::INFINITY {
-            pick = knob("only", 0.0) as usize;
-        }
         let (began, before) = (meter.spent(), answer.cost);
         // Attempts grow with the work done, since slower cooling finds what quick cooling has missed.
-        let longest = (self.spent as f64 * knob("longest", 0.3)).max(knob("len", 150.0) * size(instance));
-        let ticks = (longest * knob("lenr", 0.2).powf(rng.f64())).min(knob("lmax", 1e5) * size(instance)) as u64;
-        let labels = METHODS[pick].run(instance, &answer.labels, ticks.min(meter.left()), rng, meter);
+        let longest = (self.spent as f64 * knob("longest", 0.3)).max(knob("len", 100.0) * size(instance));
+        let weight = |method: usize| METHODS[method].share(instance) * self.favour[method].exp2();
+        let due = |method: usize| self.charged[method] + longest / weight(method);
+        let mut pick =
+            (0..METHODS.len() - usize::from(self.focused)).min_by(|&a, &b| due(a).total_cmp(&due(b))).unwrap_or(0);
+        if knob("only", -1.0) >= 0.0 && !self.focused {
+            pick = knob("only", 0.0) as usize;
+        }
+        let ticks = (longest * knob("lenr", 0.2).powf(rng.f64()))
+            .clamp(knob("len", 100.0) * size(instance), knob("lmax", 1e5) * size(instance)) as u64;
+        let labels = match ticks.min(meter.left()) {
+            few if (few as f64) < knob("few", 25.0) * size(instance) => {
+                polish(instance, answer.labels.clone(), rng, meter)
+            }
+            ticks => METHODS[pick].run(instance, &answer.labels, ticks, rng, meter),
+        };
         answer.absorb(instance, &labels, meter);
 
         let ticks = meter.spent() - began;
@@ -87,7 +98,8 @@ impl Method {
         let dense = 3 * instance.pair_count() > instance.vertex_count().pow(2);
         match self {
             Self::Anneal(unrest) if dense && unrest < 0.3 => 12.0,
-            Self::Anneal(unrest) if unrest < 0.3 => 2.0,
+            // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
+            Self::Anneal(unrest) if unrest < 0.3 => 2.0 + f64::from((unrest < 0.1) == (instance.unlisted() != 0)),
             _ => 1.0,
         }
     }
@@ -107,9 +119,10 @@ impl Method {
                 let (cores, count) =
                     firm_cores(instance, start, knob("dlo", 0.1) * knob("dr", 5.0).powf(rng.f64()), meter);
                 let (coarse, turn) = (instance.contract(&cores, count), meter.fresh(ticks));
-                let (mut answer, mut portfolio) =
-                    (Answer::new(&coarse, project(start, &cores, count)), Portfolio::default());
-                portfolio.charged[METHODS.len() - 1] = f64::INFINITY;
+                let (mut answer, mut portfolio) = (
+                    Answer::new(&coarse, project(start, &cores, count)),
+                    Portfolio { focused: true, ..Portfolio::default() },
+                );
                 if knob("slog", 0.0) > 0.0 {
                     eprintln!("focus {} {}", count, coarse.pair_count());
                 }

@@ -1,19 +1,33 @@
 //! The work on one component: a first answer, then turns that search and bound share.
 
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use fastrand::Rng;
 
 use super::{Effort, Settings};
 use crate::branch::{Node, Proof, Step, Terms};
+use crate::kernel::{self, Shrunk};
 use crate::model::{Instance, Weight};
 use crate::search::{self, Answer, Portfolio};
 use crate::work::{Meter, knob};
 
-pub struct Job {
+/// The search counts as idle after this many ticks for each unit of size, and four times as long as it last needed.
+const PATIENCE: u64 = 20_000;
+/// With no bound wanted, the relaxation still guides the search in turns of this many ticks for each unit of size,
+const GUIDED_TURN: u64 = 2000;
+/// for this many in all, and for longer if its bound is within this share of the cost.
+const GUIDE_TRIAL: u64 = 4000;
+const GUIDE_GAP: f64 = 0.02;
+
+pub struct Job<'a> {
     /// The number of the component.
     pub component: usize,
-    /// Emptied once the job is done.
-    instance: Instance,
-    pub best: Answer,
+    /// The component or its kernel. Emptied once the job is done.
+    instance: Cow<'a, Instance>,
+    best: Answer,
+    /// The way back from the kernel, and the answer whose cost was its budget.
+    kernel: Option<Box<(Shrunk, Answer)>>,
     tree: Option<Box<Node>>,
     lanes: Vec<Portfolio>,
     rng: Rng,
@@ -23,76 +37,109 @@ pub struct Job {
     last_success: u64,
 }
 
-impl Job {
-    pub fn new(component: usize, instance: Instance, start: Option<Vec<u32>>, mut rng: Rng, meter: &Meter) -> Self {
+impl<'a> Job<'a> {
+    /// Finds a first answer. If `kernelize`, the budgeted rules then shrink the instance where they can.
+    pub fn new(
+        component: usize,
+        mut instance: Cow<'a, Instance>,
+        start: Option<Vec<u32>>,
+        kernelize: bool,
+        mut rng: Rng,
+        meter: &Meter,
+    ) -> Self {
         let mut best = search::first_answer(&instance, &mut rng, meter);
         if let Some(start) = start {
             best.absorb(&instance, &search::settle(&instance, start, &mut rng, meter), meter);
         }
-        Self {
-            component,
-            instance,
-            best,
-            tree: None,
-            lanes: Vec::new(),
-            rng,
-            search_ticks: 0,
-            bound_ticks: 0,
-            last_success: 0,
-        }
+        let kernel = kernelize.then(|| kernel::shrink(&instance, best.cost)).flatten().map(|mut shrunk| {
+            instance = Cow::Owned(std::mem::take(&mut shrunk.instance));
+            Box::new((shrunk, std::mem::replace(&mut best, search::first_answer(&instance, &mut rng, meter))))
+        });
+        let (tree, lanes) = (None, Vec::new());
+        Self { component, instance, best, kernel, tree, lanes, rng, search_ticks: 0, bound_ticks: 0, last_success: 0 }
     }
 
     /// What effort is shared out by.
     pub fn size(&self) -> u64 {
-        (self.instance.pair_count() + 4 * self.instance.vertex_count()) as u64
+        (self.instance.pair_count() + 4 * self.instance.vertex_count()) as u64 + 1
+    }
+
+    /// What the kernel's rules paid.
+    fn spent(&self) -> Weight {
+        self.kernel.as_ref().map_or(0, |kernel| kernel.0.spent)
+    }
+
+    pub fn cost(&self) -> Weight {
+        self.kernel.as_ref().map_or(self.best.cost, |kernel| kernel.1.cost.min(self.best.cost + self.spent()))
     }
 
     pub fn bound(&self) -> Weight {
-        self.tree.as_ref().map_or(0, |tree| tree.bound)
+        self.spent() + self.tree.as_ref().map_or(0, |tree| tree.bound)
+    }
+
+    /// The clustering of the component that costs [`Self::cost`].
+    pub fn into_labels(self) -> Vec<u32> {
+        match self.kernel.map(|kernel| *kernel) {
+            Some((shrunk, first)) if self.best.cost + shrunk.spent < first.cost => shrunk.lift(&self.best.labels),
+            Some((_, first)) => first.labels,
+            None => self.best.labels,
+        }
     }
 
     pub fn is_proved(&self, terms: &Terms) -> bool {
-        self.bound() >= terms.target(self.best.cost)
+        self.bound() >= terms.target(self.cost())
     }
 
-    /// Spends about the meter's allowance.
-    pub fn advance(&mut self, settings: &Settings, lanes: usize, terms: &Terms, meter: &Meter) {
-        let allowance = meter.left();
-        // The search gets less once it has long found nothing.
-        let fruitless = self.search_ticks > 4 * self.last_success + knob("patience", 20000.0) as u64 * self.size();
-        let share = match settings.effort {
-            _ if !settings.bound => 1.0,
-            Effort::Fast => 0.3,
-            Effort::Exact => knob("xshare", 0.15),
-            Effort::Standard => knob("share", 0.3),
-        } * if fruitless && settings.bound { 0.2 } else { 1.0 };
-        let for_search = (share * allowance as f64) as u64;
+    /// The share of a turn of `ticks` that goes to the search.
+    fn search_share(&self, settings: &Settings, ticks: u64) -> f64 {
+        if !settings.bound {
+            let promising = self.bound_ticks < GUIDE_TRIAL * self.size()
+                || self.bound() as f64 >= (1.0 - GUIDE_GAP) * self.cost() as f64;
+            let guided = settings.effort != Effort::Fast && ticks >= GUIDED_TURN * self.size() && promising;
+            return if guided { 0.4 } else { 1.0 };
+        }
+        let idle = self.search_ticks > 4 * self.last_success + PATIENCE * self.size();
+        let share = if settings.effort == Effort::Exact { knob("xshare", 0.15) } else { knob("share", 0.3) };
+        if idle { share / 5.0 } else { share }
+    }
 
-        if settings.bound {
-            let turn = meter.fresh((allowance - for_search).saturating_sub(std::mem::take(&mut self.bound_ticks)));
-            let granted = turn.left();
-            let tree = self
-                .tree
-                .get_or_insert_with(|| Box::new(Node::root(self.instance.clone(), &self.best.labels, self.rng.fork())));
-            tree.advance(terms.target(self.best.cost), terms, &turn);
-            self.bound_ticks = turn.spent().saturating_sub(granted) * 0;
-            if let Some(found) = &tree.best {
-                self.best.absorb(&self.instance, &found.labels, &turn);
+    /// Spends about the meter's allowance, with the search in this many lanes beside the bound.
+    pub fn advance(&mut self, settings: &Settings, lanes: usize, terms: &Terms, meter: &Meter) {
+        let ticks = meter.left();
+        let for_search = (self.search_share(settings, ticks) * ticks as f64) as u64;
+        let (bound_turn, search_turn) = (meter.fresh(ticks - for_search), meter.fresh(for_search));
+        let cutoff = terms.target(self.cost()) - self.spent();
+        let (instance, best, mut rng) = (&*self.instance, &self.best, self.rng.fork());
+        let lanes = lanes.min((for_search / (knob("lane", 50.0) as u64 * self.size())).max(1) as usize);
+        self.lanes.resize(lanes, Portfolio::default());
+
+        // What the search finds counts only if the bound did not finish, however the two are scheduled.
+        let proved = AtomicBool::new(false);
+        let bound = || {
+            if !bound_turn.exhausted() {
+                let root = || Box::new(Node::root(instance.clone(), &best.labels, self.rng.fork()));
+                proved.store(self.tree.get_or_insert_with(root).advance(cutoff, terms, &bound_turn), Relaxed);
             }
-            meter.spend(turn.spent() as usize);
+        };
+        let search = || {
+            (!proved.load(Relaxed))
+                .then(|| search::improve(instance, best, &mut self.lanes, terms.workers, &mut rng, &search_turn))
+        };
+        let ((), found) = terms.workers.join(ticks, bound, search);
+        if let Some(found) = found.filter(|_| !proved.into_inner()) {
+            self.search_ticks += search_turn.spent();
+            self.last_success = if found.cost < self.best.cost { self.search_ticks } else { self.last_success };
+            self.best = found;
+            meter.spend(search_turn.spent() as usize);
         }
-        if !self.is_proved(terms) && for_search > 0 {
-            let turn = meter.fresh(for_search);
-            let before = self.best.cost;
-            self.lanes.resize(lanes, Portfolio::default());
-            search::improve(&self.instance, &mut self.best, &mut self.lanes, terms.workers, &mut self.rng, &turn);
-            let improved = self.best.cost < before;
-            self.search_ticks += turn.spent();
-            self.last_success = if improved { self.search_ticks } else { self.last_success };
-            meter.spend(turn.spent() as usize);
+        if let Some(found) = self.tree.as_ref().and_then(|tree| tree.best.as_ref()) {
+            self.best.absorb(&self.instance, &found.labels, &bound_turn);
         }
+        self.bound_ticks += bound_turn.spent();
+        meter.spend(bound_turn.spent() as usize);
         if self.is_proved(terms) {
-            self.instance = Instance::default();
+            (self.instance, self.lanes) = Default::default();
+            self.tree.iter_mut().for_each(|tree| tree.close(terms));
         }
     }
 

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::job::Job;
+use super::split::Split;
 use super::{Effort, Settings};
 use crate::branch::Terms;
 use crate::work::{Deadline, Meter, knob};
@@ -14,29 +15,28 @@ const STANDARD_TICKS: u64 = 3000;
 const STANDARD_BASE_TICKS: u64 = 400_000_000;
 /// Rounds stop growing here, unless the problem is so large that they must.
 const LONGEST_ROUND_TICKS: u64 = 1_000_000_000;
-/// Attempts of the search that run side by side when the result must not depend on the threads.
-const REPEATABLE_LANES: usize = 2;
 
 /// Runs rounds until all jobs are proved, the effort is spent, or `go_on` says no.
 pub fn run(
-    jobs: &mut [Job],
+    split: &mut Split,
     settings: &Settings,
     terms: &Terms,
     deadline: &Deadline,
-    mut go_on: impl FnMut(&[Job]) -> bool,
+    mut go_on: impl FnMut(&Split) -> bool,
 ) {
-    let size: u64 = jobs.iter().map(Job::size).sum();
+    let size: u64 = split.jobs.iter().map(Job::size).sum();
     let mut left = match settings.effort {
         Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
-        Effort::Fast => knob("fast", 0.0) as u64 * size,
+        Effort::Fast if size > 4_000_000 => 0,
+        Effort::Fast => (knob("fast", 200.0) as u64 * size).clamp(3_000_000, 100_000_000),
         _ if knob("total", 0.0) > 0.0 => (knob("total", 0.0) * 1e6) as u64,
         _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
         _ => u64::MAX,
     };
     let (began, mut spent, mut length) =
         (Instant::now(), 0, knob("first", FIRST_TICKS as f64) as u64 * size + 1_000_000);
-    while go_on(jobs) && left > 0 && !deadline.has_passed() {
-        let open: Vec<&mut Job> = jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
+    while go_on(split) && left > 0 && !deadline.has_passed() {
+        let open: Vec<&mut Job> = split.jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
         let size: u64 = open.iter().map(|job| job.size()).sum();
         if open.is_empty() {
             break;
@@ -52,11 +52,7 @@ pub fn run(
         let turns = terms.workers.map(open, ticks, |job| {
             let share = job.size() as f64 / size as f64;
             let meter = Meter::new((ticks as f64 * share) as u64 + 1, deadline);
-            let threads = if settings.is_repeatable() && knob("total", 0.0) == 0.0 {
-                REPEATABLE_LANES
-            } else {
-                terms.workers.count_for(meter.left())
-            };
+            let threads = terms.workers.lanes(meter.left());
             if !meter.interrupted() {
                 job.advance(settings, (threads as f64 * share).round().max(1.0) as usize, terms, &meter);
             }

@@ -12,13 +12,15 @@ const STACK_BYTES: usize = 64 << 20;
 
 pub struct Workers {
     requested: usize,
+    /// Whether results must not depend on the number of threads.
+    pub repeatable: bool,
     pool: OnceLock<Option<ThreadPool>>,
 }
 
 impl Workers {
     /// `threads` threads, or one for each core if that is 0.
-    pub fn new(threads: usize) -> Self {
-        Self { requested: threads, pool: OnceLock::new() }
+    pub fn new(threads: usize, repeatable: bool) -> Self {
+        Self { requested: threads, repeatable, pool: OnceLock::new() }
     }
 
     /// The pool, if work of this many ticks should go to it. Where threads cannot start, the caller works alone.
@@ -31,9 +33,26 @@ impl Workers {
         (self.requested != 1 && ticks >= WORTH_SHARING).then(|| self.pool.get_or_init(start).as_ref())?
     }
 
-    /// How many threads would share work of this many ticks.
-    pub fn count_for(&self, ticks: u64) -> usize {
-        self.pool_for(ticks).map_or(1, ThreadPool::current_num_threads)
+    /// Into how many independent lanes to cut work of this many ticks.
+    pub fn lanes(&self, ticks: u64) -> usize {
+        match ticks {
+            _ if !self.repeatable => self.pool_for(ticks).map_or(1, ThreadPool::current_num_threads),
+            ..WORTH_SHARING => 1,
+            _ => 2,
+        }
+    }
+
+    /// Does two things that together take about `ticks`, side by side or else in order.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        ticks: u64,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match self.pool_for(ticks) {
+            Some(pool) => pool.join(a, b),
+            None => (a(), b()),
+        }
     }
 
     /// Maps the items in order; `ticks` estimates the work of all together.

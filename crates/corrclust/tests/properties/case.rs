@@ -107,7 +107,7 @@ impl Case {
     }
 
     pub fn problem(&self) -> Problem {
-        let problem = Problem::new(self.n, self.pairs.clone(), -self.unlisted.abs(), Repeats::Mean).unwrap();
+        let problem = Problem::new(self.n, self.pairs.clone(), self.unlisted, Repeats::Mean).unwrap();
         problem.with_rules(self.rules.clone()).unwrap()
     }
 

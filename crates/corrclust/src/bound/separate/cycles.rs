@@ -24,8 +24,8 @@ struct Visit {
     parent: Vertex,
 }
 
-struct Paths<'a> {
-    support: &'a Support,
+struct Paths {
+    support: Support,
     visits: Vec<Visit>,
     stamp: u32,
     /// Distance bits above the vertex, for each side.
@@ -34,8 +34,8 @@ struct Paths<'a> {
     hop: f32,
 }
 
-impl<'a> Paths<'a> {
-    fn new(support: &'a Support, hop: f32) -> Self {
+impl Paths {
+    fn new(support: Support, hop: f32) -> Self {
         let visits = vec![Visit::default(); support.vertex_count()];
         Self { support, visits, stamp: 0, queues: Default::default(), path: Vec::new(), hop }
     }
@@ -113,7 +113,7 @@ pub fn screen(
     links.iter().for_each(|&((a, b), _)| _ = reachable.union(a, b));
     let support = Support::new(count, links.iter().map(|&((a, b), x)| (a, b, x)));
 
-    let (mut paths, mut distances) = (Paths::new(&support, 0.0), HashMap::new());
+    let (mut paths, mut distances) = (Paths::new(support, 0.0), HashMap::new());
     let mut is_near = |&(u, v, x): &Value| {
         let (a, b) = ends(u, v);
         let mut distance = || {
@@ -129,13 +129,23 @@ pub fn screen(
     candidates.take_while(|_| !meter.interrupted()).filter(&mut is_near).collect()
 }
 
-/// Looks for a violated cycle through each of these pairs.
-pub fn separate(pairs: &[Value], support: &Support, effort: usize, least: f32, meter: &Meter) -> Inequalities {
+/// Looks for violated cycles through each of these pairs. Each one found lengthens its edges, so that later paths
+/// take other ways.
+pub fn separate(pairs: &[Value], support: Support, effort: usize, least: f32, meter: &Meter) -> Inequalities {
     let (mut found, mut paths) = (Inequalities::default(), Paths::new(support, least * knob("hop", 0.1) as f32));
-    for &(u, v, x) in pairs.iter().take_while(|_| !meter.interrupted()) {
-        meter.spend(40 + 6 * paths.search([u, v], 1.0 - x - least / 2.0, effort).1);
-        if (3..=MAX_LENGTH).contains(&paths.path.len()) {
+    let (relief, own, again) = (knob("cr", 1.0) as f32, knob("co", 0.3) as f32, knob("cagain", 2.0) as usize);
+    for &(u, v, mut x) in pairs.iter().take_while(|_| !meter.interrupted()) {
+        for _ in 0..again {
+            let (length, scanned) = paths.search([u, v], 1.0 - x - least / 2.0, effort);
+            meter.spend(40 + 6 * scanned + 20 * paths.path.len());
+            if !(3..=MAX_LENGTH).contains(&paths.path.len()) {
+                break;
+            }
             found.push(Shape::Cycle, paths.path.iter().copied());
+            let violation = 1.0 - x - length;
+            let share = relief * violation / paths.path.len() as f32;
+            paths.path.windows(2).for_each(|edge| paths.support.lower(edge[0], edge[1], share));
+            x += own * violation;
         }
     }
     found

@@ -1,13 +1,15 @@
-//! Finding inequalities that the current point violates. The work is cut into a fixed number of shares, so the
-//! result does not depend on the number of threads.
+//! Finding inequalities that the current point violates. The work is shared among lanes, each with its own copy of
+//! the point.
 
 mod cycles;
+mod leaves;
 mod partitions;
 mod point;
 mod stars;
 
 use fastrand::Rng;
 use hashbrown::HashSet;
+use leaves::{Blocks, Neighbourhood};
 use point::{MAX_COLUMNS, Matrix, Support};
 
 use super::inequality::{Inequalities, Shape};
@@ -49,28 +51,33 @@ impl Separator {
         let support = Support::new(n, values.clone());
         meter.spend(3 * variables.len() + 3 * support.entry_count() + 10 * rows.rows.len());
         let ticks = 50 * support.entry_count() as u64;
-        let shares = (support.entry_count() / 8192).clamp(1, 16);
+        let shares = workers.lanes(ticks);
         let mut forks = |count: usize| (0..count).map(|share| (share, rng.fork())).collect::<Vec<_>>();
         let mut found = Vec::new();
 
         let complete = is_complete(instance);
         if complete || instance.unlisted() != 0 || instance.has_sources() {
-            let dense = n <= MAX_COLUMNS && n * n <= knob("dense", 40.0) as usize * support.entry_count();
-            let pairs = self.escalated && n <= 1500;
-            let matrix = (dense || pairs).then(|| Matrix::of_all(n, &support));
-            meter.spend(if matrix.is_some() { n * n / 4 } else { 0 });
+            let dense = n <= MAX_COLUMNS && n * n <= knob("dense", 100.0) as usize * support.entry_count();
             found.extend(workers.map(forks(shares), ticks, |(share, mut rng)| {
-                let centres = (n * share / shares) as Vertex..(n * (share + 1) / shares) as Vertex;
-                stars::separate(centres, n, &support, matrix.as_ref().filter(|_| dense), &mut rng, meter)
+                // Runs of neighbouring centres keep memory access local.
+                let centres = instance.vertices().filter(|&v| v as usize / (n / 64 / shares + 1) % shares == share);
+                if dense {
+                    meter.spend(n * n / 4);
+                    stars::separate(centres, &support, Blocks::new(Matrix::of_all(&support)), &mut rng, meter)
+                } else {
+                    stars::separate(centres, &support, Neighbourhood::new(&support), &mut rng, meter)
+                }
             }));
-            if let Some(matrix) = matrix.filter(|_| pairs) {
+            if self.escalated && n <= 1500 {
+                let matrix = Matrix::of_all(&support);
+                meter.spend(n * n / 4);
                 let tight = rows.inequalities.iter().zip(&rows.rows).filter(|(_, row)| row.multiplier > 0.0);
                 let partitions = tight.filter_map(|((shape, vertices), _)| match shape {
                     Shape::Partition { centres } if vertices.len() < 24 => Some((centres, vertices)),
                     _ => None,
                 });
                 let mut seeds: Vec<_> = partitions.collect();
-                seeds.truncate(knob("pseeds", 4.0) as usize * n);
+                seeds.truncate(knob("pseeds", 3.6) as usize * n);
                 found.extend(workers.map(forks(shares), ticks, |(share, mut rng)| {
                     let seeds = &seeds[seeds.len() * share / shares..seeds.len() * (share + 1) / shares];
                     partitions::separate(seeds, n, &matrix, &mut rng, meter)
@@ -81,10 +88,12 @@ impl Separator {
         if !complete && negative.clone().next().is_some() {
             let least = if self.escalated { knob("cviol2", 0.005) } else { knob("cviol", 0.05) } as f32;
             let pairs = cycles::screen(negative.map(|(pair, _)| pair), n, values, least, meter);
-            let effort = (knob("cbudget", 30.0) as usize * support.entry_count() / pairs.len().max(1))
-                .max(knob("ceff", 300.0) as usize);
+            let effort = (knob("cbudget", 15.0) as usize * support.entry_count() / pairs.len().max(1))
+                .max(knob("ceff", 150.0) as usize);
             let shares = pairs.chunks(pairs.len().div_ceil(shares).max(1)).collect();
-            found.extend(workers.map(shares, ticks, |pairs| cycles::separate(pairs, &support, effort, least, meter)));
+            found.extend(
+                workers.map(shares, ticks, |pairs| cycles::separate(pairs, support.clone(), effort, least, meter)),
+            );
         }
         without_repeats(found, rows)
     }

@@ -51,7 +51,7 @@ impl<S: Simd> Search<'_, S> {
         self.best = add_and_pick(
             self.simd,
             &mut self.field,
-            (factor, self.matrix.row(v)),
+            (factor, self.matrix.blocks(v).iter()),
             salt,
             #[inline(always)]
             |field| {

@@ -6,6 +6,7 @@ use crate::model::Vertex;
 
 /// Rows of a [`Matrix`] are padded to a multiple of this.
 pub const LANES: usize = 16;
+pub type Block = [f32; LANES];
 /// The most columns a [`Matrix`] can have.
 pub const MAX_COLUMNS: usize = 1 << 12;
 /// The diagonal of a [`Matrix`]. Subtracting a vertex's row thus rules that vertex out.
@@ -14,12 +15,16 @@ pub const DIAGONAL: f32 = 64.0;
 const NEGLIGIBLE: f32 = 1e-3;
 
 /// The pairs with a value above 0.
+#[derive(Clone)]
 pub struct Support {
     starts: Vec<u32>,
     entries: Vec<(Vertex, f32)>,
 }
 
 impl Support {
+    /// Rows longer than this are sorted.
+    pub const SORTED: usize = 64;
+
     pub fn new(n: usize, pairs: impl Iterator<Item = (Vertex, Vertex, f32)> + Clone) -> Self {
         let pairs = pairs.filter(|&(_, _, x)| x > NEGLIGIBLE);
         let mut starts = vec![0_u32; n + 2];
@@ -35,7 +40,29 @@ impl Support {
                 starts[from as usize + 1] += 1;
             }
         }
+        for ends in starts.windows(2).filter(|ends| ends[1].saturating_sub(ends[0]) as usize > Self::SORTED) {
+            entries[ends[0] as usize..ends[1] as usize].sort_by_key(|entry| entry.0);
+        }
         Self { starts, entries }
+    }
+
+    fn find(&self, u: Vertex, v: Vertex) -> Option<usize> {
+        let row = self.row(u);
+        let place = match row.len() {
+            ..=Self::SORTED => row.iter().position(|entry| entry.0 == v),
+            _ => row.binary_search_by_key(&v, |entry| entry.0).ok(),
+        };
+        Some(self.starts[u as usize] as usize + place?)
+    }
+
+    pub fn value(&self, u: Vertex, v: Vertex) -> f32 {
+        self.find(u, v).map_or(0.0, |entry| self.entries[entry].1)
+    }
+
+    pub fn lower(&mut self, u: Vertex, v: Vertex, by: f32) {
+        for entry in [self.find(u, v), self.find(v, u)].into_iter().flatten() {
+            self.entries[entry].1 -= by;
+        }
     }
 
     #[inline]
@@ -66,8 +93,8 @@ impl Matrix {
         self.values.resize(self.values.len().max(n * self.stride), 0.0);
     }
 
-    pub fn of_all(n: usize, support: &Support) -> Self {
-        let mut matrix = Self::default();
+    pub fn of_all(support: &Support) -> Self {
+        let (mut matrix, n) = (Self::default(), support.vertex_count());
         matrix.resize(n);
         for v in 0..n {
             matrix.fill_row(v, support.row(v as Vertex).iter().map(|&(u, x)| (u as usize, x)));
@@ -75,12 +102,12 @@ impl Matrix {
         matrix
     }
 
-    /// Entries in column `i` itself are ignored.
+    /// Entries in one column add up; those in column `i` itself are ignored.
     #[inline]
     pub fn fill_row(&mut self, i: usize, entries: impl Iterator<Item = (usize, f32)>) {
         let row = &mut self.values[i * self.stride..][..self.stride];
         row.fill(0.0);
-        entries.for_each(|(j, x)| row[j] = x);
+        entries.for_each(|(j, x)| row[j] += x);
         row[i] = DIAGONAL;
     }
 
@@ -88,15 +115,26 @@ impl Matrix {
     pub fn row(&self, i: usize) -> &[f32] {
         &self.values[i * self.stride..][..self.stride]
     }
+
+    #[inline]
+    pub fn blocks(&self, i: usize) -> &[Block] {
+        self.row(i).as_chunks().0
+    }
+
+    #[inline]
+    pub fn raise(&mut self, i: usize, j: usize, by: f32) {
+        self.values[i * self.stride + j] += by;
+        self.values[j * self.stride + i] += by;
+    }
 }
 
 /// Adds `factor * row` to `field`, and returns the place of the greatest `score` if any is positive.
 /// `salt` decides among scores that agree to three digits.
 #[inline(always)]
-pub fn add_and_pick<S: Simd>(
+pub fn add_and_pick<'a, S: Simd>(
     simd: S,
     field: &mut [f32],
-    (factor, row): (f32, &[f32]),
+    (factor, row): (f32, impl Iterator<Item = &'a Block>),
     salt: u32,
     score: impl Fn(f32x16<S>) -> f32x16<S>,
 ) -> Option<usize> {
@@ -104,7 +142,7 @@ pub fn add_and_pick<S: Simd>(
     const PLACE: i32 = MAX_COLUMNS as i32 - 1;
     let salt = salt as i32 & PLACE;
     let (mut best, mut places) = (i32x16::splat(simd, 0), i32x16::from_fn(simd, |i| i as i32));
-    for (field, row) in field.as_chunks_mut::<LANES>().0.iter_mut().zip(row.as_chunks::<LANES>().0) {
+    for (field, row) in field.as_chunks_mut::<LANES>().0.iter_mut().zip(row) {
         let sums = f32x16::load_array_ref(simd, field) + f32x16::load_array_ref(simd, row) * factor;
         sums.store_array(field);
         best = best.max(score(sums).bitcast::<i32x16<S>>() & !PLACE | (places ^ salt));

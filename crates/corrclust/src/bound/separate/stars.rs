@@ -1,82 +1,17 @@
 //! Triangles and stars: around each centre, leaves that are close to it and far from each other are chosen
 //! greedily, from several first leaves.
-
-use std::ops::Range;
+//!
+//! Each star found moves the searcher's copy of the point towards keeping it. Otherwise all centres would choose
+//! the same leaves, and raising those few pairs would satisfy all the new rows at once.
 
 use fastrand::Rng;
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::point::{DIAGONAL, Matrix, Support, add_and_pick};
+use super::leaves::Leaves;
+use super::point::{DIAGONAL, Support, add_and_pick};
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::model::Vertex;
 use crate::work::{Meter, knob};
-
-/// A hub's neighbours are searched in random batches of this many.
-const BATCH: usize = 256;
-
-/// The vertices that can be leaves, numbered from 0, and the values among them.
-trait Leaves {
-    fn vertex(&self, i: usize) -> Vertex;
-    fn row(&mut self, i: usize, ticks: &mut usize) -> &[f32];
-}
-
-/// All vertices.
-impl Leaves for &Matrix {
-    #[inline(always)]
-    fn vertex(&self, i: usize) -> Vertex {
-        i as Vertex
-    }
-
-    #[inline(always)]
-    fn row(&mut self, i: usize, _: &mut usize) -> &[f32] {
-        Matrix::row(self, i)
-    }
-}
-
-/// Some neighbours of one centre. Their rows are filled when first read.
-pub struct Neighbourhood {
-    members: Vec<Vertex>,
-    /// One more than the place of each member; 0 for other vertices.
-    places: Vec<u16>,
-    filled: Vec<bool>,
-    matrix: Matrix,
-}
-
-impl Neighbourhood {
-    fn new(n: usize) -> Self {
-        Self { members: Vec::new(), places: vec![0; n], filled: Vec::new(), matrix: Matrix::default() }
-    }
-
-    fn reset(&mut self, members: impl Iterator<Item = Vertex>) {
-        self.members.drain(..).for_each(|v| self.places[v as usize] = 0);
-        self.members.extend(members);
-        (1..).zip(&self.members).for_each(|(place, &v)| self.places[v as usize] = place);
-        self.filled.clear();
-        self.filled.resize(self.members.len(), false);
-        self.matrix.resize(self.members.len());
-    }
-}
-
-impl Leaves for (&mut Neighbourhood, &Support) {
-    #[inline(always)]
-    fn vertex(&self, i: usize) -> Vertex {
-        self.0.members[i]
-    }
-
-    #[inline(always)]
-    fn row(&mut self, i: usize, ticks: &mut usize) -> &[f32] {
-        let Neighbourhood { members, places, filled, matrix } = self.0;
-        if !std::mem::replace(&mut filled[i], true) {
-            let entries = self.1.row(members[i]);
-            *ticks += 20 + entries.len();
-            matrix.fill_row(
-                i,
-                entries.iter().map(|&(u, x)| (usize::from(places[u as usize]).checked_sub(1).unwrap_or(i), x)),
-            );
-        }
-        matrix.row(i)
-    }
-}
 
 /// The search around one centre.
 #[derive(Default)]
@@ -93,16 +28,14 @@ struct Search {
     found: Inequalities,
 }
 
-pub fn separate(
-    centres: Range<Vertex>,
-    n: usize,
+pub fn separate<L: Leaves>(
+    centres: impl Iterator<Item = Vertex>,
     support: &Support,
-    matrix: Option<&Matrix>,
+    mut leaves: L,
     rng: &mut Rng,
     meter: &Meter,
 ) -> Inequalities {
     let (level, mut search, mut neighbours) = (Level::new(), Search::default(), Vec::new());
-    let mut neighbourhood = Neighbourhood::new(if matrix.is_some() { 0 } else { n });
     for centre in centres.take_while(|_| !meter.interrupted()) {
         neighbours.clear();
         neighbours.extend(support.row(centre).iter().filter(|&&(_, x)| x > 0.02));
@@ -111,31 +44,24 @@ pub fn separate(
         }
         rng.shuffle(&mut neighbours);
         search.centre = centre;
-        if let Some(mut matrix) = matrix {
-            search.begin(matrix.stride, neighbours.iter().map(|&(v, x)| (v as usize, x)));
-            dispatch!(level, simd => around(simd, &mut search, &mut matrix, rng));
-        } else {
-            for batch in neighbours.chunks(neighbours.len().div_ceil(neighbours.len().div_ceil(BATCH))) {
-                neighbourhood.reset(batch.iter().map(|&(v, _)| v));
-                search.begin(neighbourhood.matrix.stride, batch.iter().map(|&(_, x)| x).enumerate());
-                dispatch!(level, simd => around(simd, &mut search, &mut (&mut neighbourhood, support), rng));
-            }
+        let batches = neighbours.chunks(neighbours.len().div_ceil(neighbours.len().div_ceil(L::BATCH)));
+        for batch in batches.take_while(|_| !meter.interrupted()) {
+            search.begin(batch, &mut leaves);
+            dispatch!(level, simd => around(simd, &mut search, &mut leaves, rng));
+            meter.spend(std::mem::take(&mut search.ticks) + 12 * batch.len());
         }
-        meter.spend(std::mem::take(&mut search.ticks) + 8 * neighbours.len());
     }
     search.found
 }
 
 impl Search {
-    fn begin(&mut self, width: usize, spokes: impl Iterator<Item = (usize, f32)>) {
+    fn begin(&mut self, neighbours: &[(Vertex, f32)], leaves: &mut impl Leaves) {
+        self.seeds.clear();
+        let width = leaves.choose(neighbours, &mut self.seeds);
         self.spokes.clear();
         self.spokes.resize(width, 0.0);
         self.gains.resize(width, 0.0);
-        self.seeds.clear();
-        for (i, x) in spokes {
-            self.spokes[i] = x;
-            self.seeds.push(i);
-        }
+        self.seeds.iter().zip(neighbours).for_each(|(&i, &(_, x))| self.spokes[i] = x);
     }
 
     fn clear(&mut self) {
@@ -182,8 +108,11 @@ impl Search {
         }
     }
 
-    fn keep(&mut self, leaves: &impl Leaves, relief: f32) {
-        for &leaf in &self.star {
+    fn keep(&mut self, leaves: &mut impl Leaves, (relief, rim): (f32, f32)) {
+        let rim_pairs = self.star.len() * (self.star.len() - 1) / 2;
+        self.ticks += 8 * rim_pairs;
+        for (i, &leaf) in self.star.iter().enumerate() {
+            self.star[..i].iter().for_each(|&other| leaves.raise(leaf, other, rim * self.violation / rim_pairs as f32));
             self.covered[leaf] = true;
             self.spokes[leaf] -= relief * self.violation / self.star.len() as f32;
         }
@@ -195,14 +124,20 @@ impl Search {
 #[inline(always)]
 fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &mut Rng) {
     let (least_gain, least, relief, walk) = (
-        knob("lgain", 0.05) as f32,
-        knob("lviol", 0.02) as f32,
-        knob("relief", 0.25) as f32,
+        knob("lgain", 0.03) as f32,
+        knob("lviol", 0.025) as f32,
+        knob("relief", 0.42) as f32,
         knob("walk", 2.0) as usize,
     );
-    for (most, tries, wanted) in [
-        (knob("leaves", 30.0) as usize, knob("stries", 20.0) as usize, knob("swant", 6.0) as usize),
-        (2, knob("ttries", 100.0) as usize, knob("twant", 50.0) as usize),
+    let more = (search.seeds.iter().map(|&i| search.spokes[i]).sum::<f32>() as f64 / knob("sdeg", 1e9)).max(1.0);
+    for (most, rim, tries, wanted) in [
+        (
+            knob("leaves", 30.0) as usize,
+            knob("rr", 0.5) as f32,
+            (knob("stries", 30.0) * more) as usize,
+            (knob("swant", 28.0) * more) as usize,
+        ),
+        (2, knob("rt", 0.48) as f32, knob("ttries", 100.0) as usize, knob("twant", 115.0) as usize),
     ] {
         search.covered.clear();
         search.covered.resize(search.spokes.len(), false);
@@ -221,7 +156,7 @@ fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &
             steps += 1;
             search.climb(simd, seed, most, leaves, rng.u32(..), least_gain);
             if search.violation > least && search.star.len() >= most.min(3) {
-                search.keep(leaves, relief);
+                search.keep(leaves, (relief, rim));
                 (found, steps) = (found + 1, 0);
             }
         }
