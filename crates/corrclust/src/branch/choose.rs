@@ -7,7 +7,7 @@ use crate::work::knob;
 /// The pair of a connected instance to branch on. `map` leads to it from the relaxation's instance.
 pub fn pair(instance: &Instance, relaxation: &Relaxation, map: &[u32]) -> (Vertex, Vertex) {
     let doubt = |x: f32| f64::from(x.min(1.0 - x));
-    let rule = knob("rule", 0.0) as u32;
+    let rule = knob("rule", 1.0) as u32;
     let mut unrest = vec![0.0; instance.vertex_count()];
     let loads = relaxation.loads();
     for (pair, load) in relaxation.variables().zip(&loads) {
@@ -16,7 +16,7 @@ pub fn pair(instance: &Instance, relaxation: &Relaxation, map: &[u32]) -> (Verte
                 doubt(pair.value) * if rule & 1 == 0 { pair.weight.abs() as f64 } else { *load };
         }
     }
-    let (a, b, c, bias) = (knob("ba", 1.0), knob("bb", 0.5), knob("bc", 0.0), knob("bias", 0.5) as f32);
+    let (a, b, c, bias) = (knob("ba", 1.0), knob("bb", 0.2), knob("bc", 0.8), knob("bias", 0.5) as f32);
     let scored = relaxation.variables().zip(&loads).filter_map(|(pair, load)| {
         let (u, v) = (map[pair.u as usize], map[pair.v as usize]);
         let d = f64::from((pair.value / bias).min((1.0 - pair.value) / (1.0 - bias)));

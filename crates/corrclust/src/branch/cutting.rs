@@ -99,8 +99,8 @@ impl Cutting {
     fn is_stalled(&self, goal: Weight) -> bool {
         let (window, share) = match (self.is_root, self.sharpenings) {
             (true, 0) => (knob("w0", 4.0) as usize, knob("s0", 0.11)),
-            (true, _) => (knob("w1", 10.0) as usize, knob("s1", 0.03)),
-            (false, _) => (knob("w2", 3.0) as usize, knob("s2", 0.15)),
+            (true, _) => (knob("w1", 10.0) as usize, knob("s1", 0.06)),
+            (false, _) => (knob("w2", 2.0) as usize, knob("s2", 0.25)),
         };
         let window = window.max(self.rounds / knob("wdiv", 8.0) as usize);
         let Some(earlier) = self.history.len().checked_sub(window + 1).map(|round| self.history[round]) else {

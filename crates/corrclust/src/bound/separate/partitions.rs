@@ -109,7 +109,7 @@ fn search(
     };
     let (kicks, most, least, least_violation) = (
         knob("kicks", 4.0) as usize,
-        knob("pmost", 24.0) as usize,
+        knob("pmost", 14.0) as usize,
         knob("pgain", 0.02) as f32,
         knob("pviol", 0.05) as f32,
     );

@@ -82,7 +82,8 @@ impl Search {
         least_gain: f32,
     ) {
         let mut next = Some(seed);
-        loop {
+        // The values read need not be symmetric, so the walk could go round in circles.
+        for _ in 0..3 * most {
             let others = (0..self.star.len()).filter(|&i| self.star[i] != seed || next.is_none());
             let (place, worth) = others
                 .map(|i| (i, self.gains[self.star[i]] + DIAGONAL))
