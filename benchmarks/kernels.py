@@ -34,11 +34,11 @@ class Runner:
     def __init__(self, binary: Path, scratch: Path) -> None:
         self.binary, self.scratch = binary, scratch
 
-    def run(self, *args: str | Path) -> tuple[float, int]:
+    def run(self, *args: str | Path, expected: int = 0) -> tuple[float, int]:
         """Returns the CPU seconds and the peak memory in bytes."""
         with subprocess.Popen([self.binary, *args], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
-        if status:
+        if os.waitstatus_to_exitcode(status) != expected:
             raise SystemExit(f"failed: {process.args!r}")
         return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
@@ -53,21 +53,22 @@ class Runner:
         return json.loads(summary.read_text()), seconds, memory
 
 
-def speed(runner: Runner) -> None:
-    print("| Graph | Kernel | Verdict | Read, s | Kernel, s | Kernel / read | Whole command, CPU s | Bytes a pair |")
-    print("|---|---|---|--:|--:|--:|--:|--:|")
+def speed(runner: Runner, repeats: int) -> None:
+    """Holds the whole of `kernelize` against `verify` with no clusters, which only reads."""
+    print("| Graph | Reading, s | `degeneracy`, s | `closure`, s | `editing`, s | Slowest / reading | Bytes a pair |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name, recipe in LARGE.items():
         path = runner.generate(recipe)
+        read = min(runner.run("verify", path, os.devnull, expected=1)[0] for _ in range(repeats))
         plain = "fuzzy" not in recipe and "weight" not in recipe
+        times, memory = [], 0.0
         for kernel in ["degeneracy", "closure"] + ["editing"] * plain:
-            runs = [runner.kernelize(path, "--kernel", kernel, "--budget", "20") for _ in range(3)]
-            read, work = (min(run[0][key] for run in runs) for key in ("read_seconds", "kernel_seconds"))
-            summary, seconds, memory = min(runs, key=lambda run: run[1])
-            print(
-                f"| {name} | {kernel} | {summary['verdict']} | {read:.2f} | {work:.2f} | {work / read:.1f} "
-                f"| {seconds:.2f} | {memory / summary['input']['pairs']:.0f} |",
-                flush=True,
-            )
+            runs = [runner.kernelize(path, "--kernel", kernel, "--budget", "20") for _ in range(repeats)]
+            summary, seconds, peak = min(runs, key=lambda run: run[1])
+            times.append(seconds)
+            memory = max(memory, peak / summary["input"]["pairs"])
+        cells = " | ".join([f"{seconds:.2f}" for seconds in times] + ["-"] * (not plain))
+        print(f"| {name} | {read:.2f} | {cells} | {max(times) / read:.1f} | {memory:.0f} |", flush=True)
 
 
 def removed(runner: Runner, name: str, paths: list[Path]) -> None:
@@ -90,16 +91,17 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("measure", choices=["speed", "removed"])
     parser.add_argument("files", nargs="*", type=Path, help="inputs to sum over; by default, planted graphs")
+    parser.add_argument("--repeats", type=int, default=3, help="how many runs to take the fastest of")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         runner = Runner(options.binary.resolve(), Path(scratch))
         if options.measure == "speed":
-            speed(runner)
+            speed(runner, options.repeats)
             return
         print("| Input | Files where Rule 2, 3 or 5 acts | Vertices | Pairs decided | Taken by Rule 3 | Kernel |")
         print("|---|--:|--:|--:|--:|--:|")
         if options.files:
-            removed(runner, "given files", options.files)
+            removed(runner, Path(os.path.commonpath(options.files)).name, options.files)
         else:
             for recipe in NEARLY_CLEAN:
                 removed(runner, recipe, [runner.generate(recipe)])
