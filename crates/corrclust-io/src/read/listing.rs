@@ -43,8 +43,6 @@ impl Listing {
             weights::apply(&mut pairs, scale, threshold);
         }
         let unlisted = options.unlisted.or(unlisted).unwrap_or(weights::default_unlisted(format, scale));
-        // `Problem::new` takes the total of no weights, -0.0, for an overflow unless this zero is negative too.
-        let unlisted = if unlisted == 0.0 && pairs.iter().all(|pair| pair.u == pair.v) { -0.0 } else { unlisted };
         let mut problem = Problem::new(ids.len(), pairs, unlisted, options.repeats)?;
         if !rules.is_empty() {
             problem = problem.with_rules(rules).map_err(|error| with_names(error, &ids))?;

@@ -15,9 +15,11 @@ pub(super) struct Kind<'a> {
     pub expect: Expect,
     /// Whether the first of these rows is a header.
     pub has_header: &'a dyn Fn(&[Vec<String>]) -> bool,
-    /// The wanted columns, given their names and whether those come from a header.
-    pub choose: &'a dyn Fn(&[String], bool) -> Result<Vec<usize>>,
+    pub choose: Choose<'a>,
 }
+
+/// Gives the wanted columns, from their names and whether those come from a header.
+type Choose<'a> = &'a dyn Fn(&[String], bool) -> Result<Vec<usize>>;
 
 /// Calls `each` with the wanted cells of every row.
 pub(super) fn for_each_row(table: &Table, kind: &Kind, each: &mut dyn FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {

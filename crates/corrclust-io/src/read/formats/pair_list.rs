@@ -52,13 +52,12 @@ pub fn read(
 
 fn find_columns(layout: &Layout, names: &[String], has_header: bool, options: &ReadOptions) -> Result<Columns> {
     let is_numeric = |cell: &String| is_number(cell.as_bytes());
+    let has_counter = layout.rows.len() > 2 && (layout.counts_rows_from(0) || layout.counts_rows_from(1));
     match layout.rows.first().filter(|_| !has_header).map(Vec::as_slice) {
         None if !has_header => return Ok(Columns::of_empty_table(options)),
         Some([only]) => bail!("expected two ids, found only {}; see --delimiter and --format", quote(only)),
-        Some([_, _, _, fourth, ..]) if is_numeric(fourth) && layout.rows.len() > 2 && !options.picks_columns() => {
-            if layout.counts_rows_from(0) || layout.counts_rows_from(1) {
-                bail!("the first column counts the rows, so it may be an index; give --id-columns and --weight-column");
-            }
+        Some([_, _, _, fourth, ..]) if is_numeric(fourth) && has_counter && !options.picks_columns() => {
+            bail!("the first column counts the rows, so it may be an index; give --id-columns and --weight-column");
         }
         _ => {}
     }
