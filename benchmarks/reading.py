@@ -1,13 +1,12 @@
 """Time and peak memory of reading each kind of input, and time of writing clusters.
 
-    python benchmarks/reading.py target/release/corrclust [--pairs 10000000] [--threads 1] [--only NAME]
+    python benchmarks/reading.py target/release/corrclust [--pairs 10000000] [--only NAME]
 
 It needs NumPy and PyArrow. Each input is read by `verify` against an empty cluster file, which does
 nothing but read, check and build the problem. The floor is the time to read or write as many bytes.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -57,60 +56,59 @@ def write_input(path: Path, pairs: int) -> None:
                 writer.write_table(chunk(path.name, min(ROWS_PER_CHUNK, pairs - first), vertices, rng))
 
 
-def measure(binary: str, path: Path, threads: int) -> tuple[float, float, int]:
-    """Wall seconds, processor seconds and peak bytes."""
-    began = time.perf_counter()
-    command = [binary, "verify", str(path), os.devnull, "--threads", str(threads)]
+def measure(binary: str, path: Path) -> tuple[float, int]:
+    """Processor seconds and peak bytes."""
+    command = [binary, "verify", str(path), os.devnull, "--threads", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         _, _, usage = os.wait4(process.pid, 0)
         message = process.communicate()[1]
     if "has no cluster" not in message:
         sys.exit(f"{path.name} was not read: {message}")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
+    return usage.ru_utime + usage.ru_stime, peak
 
 
 def seconds_to_read(path: Path) -> float:
-    began, buffer = time.perf_counter(), bytearray(1 << 16)
+    began, buffer = time.process_time(), bytearray(1 << 16)
     with path.open("rb", buffering=0) as file:
         while file.readinto(buffer):
             pass
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
-def reading(binary: str, path: Path, pairs: int, threads: int) -> None:
+def reading(binary: str, path: Path, pairs: int) -> None:
     write_input(path, pairs)
-    wall, processor, peak = min(measure(binary, path, threads) for _ in range(2))
+    processor, peak = min(measure(binary, path) for _ in range(2))
     size, floor = path.stat().st_size / 1e6, seconds_to_read(path)
-    print(f"| {path.name} | {size:.0f} | {floor:.2f} | {wall:.2f} | {processor:.2f} | {peak / pairs:.0f} |", flush=True)
+    print(f"| {path.name} | {size:.0f} | {floor:.2f} | {processor:.2f} | {peak / pairs:.0f} |", flush=True)
     path.unlink()
 
 
 def writing(binary: str, path: Path, vertices: int) -> None:
-    """Isolated vertices take next to no time to read and solve, and the summary says how much."""
-    command = [binary, "solve", "-", "--fast", "--no-bound", "--quiet", "-o", str(path), "--summary", "-"]
-    began = time.perf_counter()
-    summary = json.loads(subprocess.check_output(command, input=f"p cep {vertices} 0\n", text=True))
-    seconds = time.perf_counter() - began - summary["read_seconds"] - summary["solve_seconds"]
+    """Isolated vertices take little time to read and solve, so the whole command is mostly writing."""
+    command = [binary, "solve", "-", "--fast", "--no-bound", "--threads", "1", "--quiet", "-o", str(path)]
+    before = os.times()
+    subprocess.run(command, input=f"p cep {vertices} 0\n", text=True, check=True)
+    after = os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
     content = path.read_bytes()
     path.unlink()
-    began = time.perf_counter()
+    began = time.process_time()
     path.write_bytes(content)
-    print(f"| {path.name} | {len(content) / 1e6:.0f} | {time.perf_counter() - began:.2f} | {seconds:.2f} |", flush=True)
+    print(f"| {path.name} | {len(content) / 1e6:.0f} | {time.process_time() - began:.2f} | {seconds:.2f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary")
     parser.add_argument("--pairs", type=int, default=10_000_000)
-    parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--only", choices=KINDS)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        print("| Input | MB | Floor, s | Wall, s | CPU, s | Peak bytes a pair |\n|---|--:|--:|--:|--:|--:|")
+        print("| Input | MB | Floor, s | CPU, s | Peak bytes a pair |\n|---|--:|--:|--:|--:|")
         for kind in [options.only] if options.only else KINDS:
-            reading(options.binary, Path(folder) / kind, options.pairs, options.threads)
-        print("\n| Output | MB | Floor, s | Wall, s |\n|---|--:|--:|--:|")
+            reading(options.binary, Path(folder) / kind, options.pairs)
+        print("\n| Output | MB | Floor, s | CPU, s |\n|---|--:|--:|--:|")
         for name in [] if options.only else OUTPUTS:
             writing(options.binary, Path(folder) / name, options.pairs)
 
