@@ -5,8 +5,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use corrclust::{Control, Progress};
 use pyo3::prelude::*;
@@ -18,7 +18,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// How long some work can take.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
-    /// So short that a thread would cost more than it, and Ctrl-C can wait for its end.
+    /// So short that a thread would cost more than it, and Ctrl-C can wait for the end of a round.
     Brief,
     Any,
 }
@@ -45,7 +45,7 @@ pub fn run_watched<T: Send + 'static>(
     work: impl FnOnce(Control) -> T + Send + 'static,
 ) -> PyResult<T> {
     if length == Length::Brief && callback.is_none() {
-        return Ok(py.detach(|| work(Control::default())));
+        return run_here(py, work);
     }
     let (stop, (sender, receiver)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
     let (flag, watched) = (Arc::clone(&stop), callback.is_some());
@@ -71,6 +71,21 @@ pub fn run_watched<T: Send + 'static>(
     };
     watch().inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
     Ok(py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+/// Runs work on the calling thread, which asks for signals between rounds.
+fn run_here<T: Send>(py: Python, work: impl FnOnce(Control) -> T + Send) -> PyResult<T> {
+    let (began, stop, raised) = (Instant::now(), AtomicBool::new(false), OnceLock::new());
+    let ask = |_| {
+        if began.elapsed() >= SIGNAL_INTERVAL
+            && let Err(error) = Python::attach(|py| py.check_signals())
+        {
+            _ = raised.set(error);
+            stop.store(true, Ordering::Relaxed);
+        }
+    };
+    let outcome = py.detach(|| work(Control { stop: Some(&stop), progress: Some(&ask) }));
+    raised.into_inner().map_or(Ok(outcome), Err)
 }
 
 /// The fields of the package's `Progress`.

@@ -17,7 +17,7 @@ use crate::problem::Problem;
 use crate::run::{Length, figures, run_watched};
 use crate::table::side_table;
 
-/// Up to this many vertices, a run of bounded effort ends well within a second.
+/// Up to this many vertices, each round of a run of bounded effort takes well under a second.
 const BRIEF_VERTICES: usize = 64;
 
 #[pyclass(frozen, module = "corrclust._native")]
