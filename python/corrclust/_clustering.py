@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -112,8 +113,8 @@ class Clustering:
         With no record: the `limit` heaviest overruled pairs. With one: its `limit` cheapest `moves`. With two: why
         they are `together` or apart, and the `alternative`, which is the cheapest regrouping found that reverses it.
         """
-        if limit < 0:
-            raise ValueError("limit must not be negative")
+        if not 0 <= limit <= sys.maxsize:
+            raise ValueError(f"limit must be between 0 and {sys.maxsize}")
         match [self.problem._vertex(record) for record in records]:
             case []:
                 text, details = self._native.explain_all(limit)

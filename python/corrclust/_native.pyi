@@ -12,6 +12,23 @@ _Account: TypeAlias = tuple[str, str]
 _Keywords: TypeAlias = Mapping[str, object]
 _Edges: TypeAlias = list[tuple[int, int]]
 
+__all__ = [
+    "USUAL_LIMIT",
+    "VERSION",
+    "Clustering",
+    "Columns",
+    "Problem",
+    "Reduction",
+    "Solution",
+    "Stored",
+    "Trace",
+    "command",
+    "generate",
+    "kernelize",
+    "lift",
+    "sweep",
+]
+
 VERSION: str
 USUAL_LIMIT: int
 
