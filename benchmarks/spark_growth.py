@@ -49,13 +49,13 @@ def main() -> None:
             result = corrclust.spark.solve(spark.read.parquet(f"{folder}/pairs"))
             result.clusters.write.parquet(f"{folder}/clusters", mode="overwrite")
             seconds = time.perf_counter() - began
+            records = result.clusters.count()
+            print(f"{millions:g} million pairs, {records} records", flush=True)
+            print(f"  Spark        {seconds:6.1f} s  cost {result.cost:.2f} ({result.status})", flush=True)
+            began = time.perf_counter()
             alone = corrclust.solve(f"{folder}/pairs")
-            print(
-                f"{millions:5g} million pairs  {seconds:6.1f} s  {result.clusters.count()} records"
-                f"  cost {result.cost:.2f} ({result.status}); in one process {alone.cost:.2f}"
-                f" in {time.perf_counter() - began - seconds:.1f} s",
-                flush=True,
-            )
+            alone.write(f"{folder}/alone.parquet")
+            print(f"  one process  {time.perf_counter() - began:6.1f} s  cost {alone.cost:.2f} ({alone.status})")
 
 
 if __name__ == "__main__":
