@@ -34,5 +34,3 @@ mod work;
 pub use error::Error;
 pub use model::{Instance, Pair, Problem, Repeats, Rules, Vertex, Weight};
 pub use solve::{Control, Effort, Progress, Settings, Solution, Status, solve, solve_with};
-/// x
-pub static TICKS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);

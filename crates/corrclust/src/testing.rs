@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::model::{Instance, Vertex, Weight};
+use crate::model::{Instance, Problem, Rules, Vertex, Weight};
+use crate::work::{Deadline, Meter};
 
 /// Calls `visit` with every partition of `0..n`.
 pub fn for_each_partition(n: usize, mut visit: impl FnMut(&[u32])) {
@@ -31,6 +32,20 @@ pub fn optimum(instance: &Instance) -> Weight {
         best[set] = subsets.map(|subset| inside[subset | 1 << first] + best[rest ^ subset]).max().unwrap();
     }
     instance.singleton_cost() - best[full] as Weight
+}
+
+/// As [`random_instance`], after a few pairs were forbidden, a few vertices contracted and perhaps sources given.
+pub fn derived_instance(rng: &mut Rng, n: usize) -> Instance {
+    let instance = random_instance(rng, n);
+    let pairs = |rng: &mut Rng| (0..rng.usize(..3)).map(|_| (rng.u32(..n as u32), rng.u32(..n as u32))).collect();
+    let sources = (0..if rng.u8(..4) == 0 { n } else { 0 }).map(|_| rng.u32(..5)).collect();
+    let rules = Rules { must_link: pairs(rng), cannot_link: pairs(rng), sources };
+    Problem::from(instance.clone()).with_rules(rules).map_or(instance, |ruled| ruled.rules().impose(ruled.instance()).0)
+}
+
+/// Runs `test` with each of `count` seeds, and an allowance that does not run out.
+pub fn for_each_seed(count: u64, mut test: impl FnMut(&mut Rng, &Meter)) {
+    (0..count).for_each(|seed| test(&mut Rng::with_seed(seed), &Meter::new(u64::MAX, &Deadline::default())));
 }
 
 /// An instance of `n` vertices with a random density, weight range, share of fuzzy pairs and unlisted weight.

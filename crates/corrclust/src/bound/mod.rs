@@ -10,19 +10,31 @@ mod pace;
 mod rows;
 mod seed;
 mod separate;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub use dual::{Dual, Lattice};
 use fastrand::Rng;
 pub use inequality::Shape;
-use pace::Paces;
+use pace::Pace;
 use rows::{Rows, clip};
 pub use seed::Seed;
-use separate::Separator;
+use separate::{Point, Separator};
 use variables::Variables;
 
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{Meter, Workers, knob};
+use crate::work::{Meter, Workers};
+
+/// The sweeps of a round: this many, or more if they then take this share of the time that separation took.
+const SWEEPS: std::ops::RangeInclusive<usize> = 8..=60;
+const SWEEP_SHARE: f64 = 0.27;
+/// However many sweeps it has, a round moves the anchor by this many full steps at most. An anchor that ran ahead to
+/// the optimum of too few rows would lead separation astray.
+const FULL_STEPS: f32 = 12.0;
+/// Rows are added only up to this many terms for each listed pair, and this many more.
+const TERMS_PER_PAIR: usize = 8;
+const SPARE_TERMS: usize = 12_000_000;
 
 /// A pair that has a variable.
 #[derive(Clone, Copy)]
@@ -40,25 +52,22 @@ pub struct Relaxation {
     anchor: Vec<f32>,
     /// `anchor + pace * (w - A'y)`: the current point before clipping.
     z: Vec<f32>,
-    /// How far a unit of weight moves a variable in one proximal step.
-    pace: f64,
-    paces: Paces,
-    separator: Separator,
+    pub pace: Pace,
+    pub separator: Separator,
     dual: Dual,
 }
 
 impl Relaxation {
     /// A relaxation with no rows yet, anchored at a clustering.
     pub fn new(instance: &Instance, labels: &[u32]) -> Self {
-        let paces = Paces::of(instance, labels);
-        let mut this = Self::blank(instance, paces.least, paces, Separator::default());
+        let mut this = Self::blank(instance, Pace::new(instance, labels), Separator::default());
         let together = |&(u, v): &(Vertex, Vertex)| f32::from(labels[u as usize] == labels[v as usize]);
         this.anchor = this.variables.ends.iter().map(together).collect();
         this.evaluate(instance);
         this
     }
 
-    fn blank(instance: &Instance, pace: f64, paces: Paces, separator: Separator) -> Self {
+    fn blank(instance: &Instance, pace: Pace, separator: Separator) -> Self {
         let mut variables = Variables::new(instance);
         if separate::is_complete(instance) && instance.unlisted() == 0 {
             for u in instance.vertices() {
@@ -71,7 +80,6 @@ impl Relaxation {
             anchor: Vec::new(),
             z: Vec::new(),
             pace,
-            paces,
             separator,
             dual: Dual::default(),
         }
@@ -79,7 +87,7 @@ impl Relaxation {
 
     /// A relaxation that goes on where another left off.
     pub fn from_seed(instance: &Instance, seed: &Seed, meter: &Meter) -> Self {
-        let mut this = Self::blank(instance, seed.pace, seed.paces, Separator { escalated: seed.escalated });
+        let mut this = Self::blank(instance, seed.pace, seed.separator);
         let mut last_row = vec![usize::MAX; instance.vertex_count()];
         for (i, ((shape, vertices), &multiplier)) in seed.inequalities.iter().zip(&seed.multipliers).enumerate() {
             let repeats = vertices.iter().any(|&v| std::mem::replace(&mut last_row[v as usize], i) == i);
@@ -96,8 +104,7 @@ impl Relaxation {
 
     pub fn to_seed(&self) -> Seed {
         let point = self.variables().filter(|pair| pair.value > 0.0).map(|pair| (pair.u, pair.v, pair.value)).collect();
-        let mut seed =
-            Seed { point, pace: self.pace, paces: self.paces, escalated: self.separator.escalated, ..Seed::default() };
+        let mut seed = Seed { point, pace: self.pace, separator: self.separator, ..Seed::default() };
         for ((shape, vertices), row) in
             self.rows.inequalities.iter().zip(&self.rows.rows).filter(|(_, row)| row.multiplier > 0.0)
         {
@@ -109,28 +116,37 @@ impl Relaxation {
 
     /// Adds violated rows, drops idle ones, takes some proximal steps and evaluates the multipliers.
     pub fn round(&mut self, instance: &Instance, workers: &Workers, rng: &mut Rng, meter: &Meter) {
-        let began = meter.spent();
-        let point: Vec<f32> = self.z.iter().map(|&z| clip(z)).collect();
-        let found = self.separator.separate(instance, &self.variables, &point, &self.rows, workers, rng, meter);
-        let (old, before) = (self.rows.rows.len(), self.rows.term_count());
-        for (shape, vertices) in found.iter().take_while(|_| !meter.interrupted()) {
-            self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, false);
+        // Variables that no row touches any more are dropped once they are many.
+        if self.variables.len() > 6 * instance.pair_count() + self.rows.term_count() + SPARE_TERMS / 16 {
+            *self = Self::from_seed(instance, &self.to_seed(), meter);
         }
-        meter.spend(6 * (self.rows.term_count() - before) + 4 * self.rows.term_count() + 40 * self.rows.rows.len());
+        let began = meter.spent();
+        let point = Point { instance, variables: &self.variables, z: &self.z };
+        let found = self.separator.separate(point, &self.rows, workers, rng, meter);
+        let old = self.rows.rows.len();
+        let most = TERMS_PER_PAIR * instance.pair_count() + SPARE_TERMS + self.rows.idle_term_count();
+        for (shape, vertices) in found.iter() {
+            if meter.interrupted() || self.rows.term_count() > most.min(u32::MAX as usize / 2) {
+                break;
+            }
+            let terms = self.rows.term_count();
+            self.rows.push(instance, &mut self.variables, shape, vertices, 0.0, false);
+            meter.spend(8 * (self.rows.term_count() - terms));
+        }
+        meter.spend(4 * self.rows.term_count() + 40 * self.rows.rows.len());
         if meter.interrupted() {
             return;
         }
         self.anchor.resize(self.variables.len(), 0.0);
-        self.z.extend(self.variables.weights[self.z.len()..].iter().map(|&w| (w as f64 * self.pace) as f32));
+        self.z.extend(self.variables.weights[self.z.len()..].iter().map(|&w| (w as f64 * self.pace.now) as f32));
         self.rows.weed(old, rng);
-        // Where separation is dear, the rows it found are used for longer.
-        let per_step = self.rows.term_count() + 4 * self.rows.rows.len() + self.variables.len() / 2 + 1;
-        let steps = ((meter.spent() - began) as f64 * knob("ratio", 0.27) / per_step as f64)
-            .clamp(knob("steps", 7.0), knob("maxsteps", 60.0));
-        for _ in (0..steps as usize).take_while(|_| !meter.interrupted()) {
+        let per_sweep = self.rows.term_count() + 4 * self.rows.rows.len() + self.variables.len() / 2 + 1;
+        let sweeps = ((meter.spent() - began) as f64 * SWEEP_SHARE) as usize / per_sweep;
+        let sweeps = sweeps.clamp(*SWEEPS.start(), *SWEEPS.end());
+        for _ in (0..sweeps).take_while(|_| !meter.interrupted()) {
             self.rows.sweep(&mut self.z, workers);
-            move_anchor(&mut self.anchor, &mut self.z, (knob("drift", 12.0) as f32 / steps as f32).min(1.0));
-            meter.spend(per_step);
+            move_anchor(&mut self.anchor, &mut self.z, (FULL_STEPS / sweeps as f32).min(1.0));
+            meter.spend(per_sweep);
         }
         meter.spend(6 * self.variables.len() + 2 * self.rows.term_count());
         self.evaluate(instance);
@@ -138,34 +154,18 @@ impl Relaxation {
 
     /// Evaluates the multipliers, and rebuilds `z` from them so that rounding errors do not pile up.
     fn evaluate(&mut self, instance: &Instance) {
-        self.dual = Dual::new(instance.singleton_cost(), &self.variables, &self.rows, 1.0 / self.pace);
-        let factor = (self.pace / f64::from(1 << self.dual.shift)) as f32;
+        self.dual = Dual::new(instance.singleton_cost(), &self.variables, &self.rows, 1.0 / self.pace.now);
+        let factor = (self.pace.now / f64::from(1 << self.dual.shift)) as f32;
         self.z.clear();
         self.z.extend(self.anchor.iter().zip(&self.dual.reduced_costs).map(|(x, &cost)| x - factor * cost as f32));
     }
 
-    /// Lengthens the steps, which sharpens the bound but converges more slowly.
-    pub fn sharpen(&mut self) {
-        self.paces.most *= knob("sharpf", 2.0);
-    }
-
-    /// Sets the pace, keeping the multipliers. Multipliers grow by about one typical weight in a sweep, so a `gap`
-    /// that dwarfs all typical weights together needs shorter steps first.
-    pub fn fit_pace(&mut self, instance: &Instance, gap: f64) {
-        let pace =
-            (knob("fit", 0.005) * instance.pair_count() as f64 / gap.max(1.0)).clamp(self.paces.least, self.paces.most);
-        if (0.8..1.25).contains(&(pace / self.pace)) {
-            return;
+    /// Lets the pace follow the gap that is left, keeping the multipliers.
+    pub fn fit_pace(&mut self, instance: &Instance, gap: Weight) {
+        if let Some(factor) = self.pace.fit(gap as f64 / instance.pair_count().max(1) as f64) {
+            self.rows.rows.iter_mut().for_each(|row| row.multiplier *= factor as f32);
+            self.evaluate(instance);
         }
-        let factor = (pace / self.pace) as f32;
-        self.pace *= f64::from(factor);
-        self.rows.rows.iter_mut().for_each(|row| row.multiplier *= factor);
-        self.evaluate(instance);
-    }
-
-    /// Turns to the costlier families of inequalities; false if they are in use already.
-    pub fn escalate(&mut self) -> bool {
-        self.separator.escalate()
     }
 
     pub fn dual(&self) -> &Dual {
@@ -198,28 +198,6 @@ impl Relaxation {
             self.rows.terms(row).for_each(|(j, c)| loads[j] += f64::from(row.multiplier * f32::from(c.abs())));
         }
         loads.into_iter().zip(&self.variables.weights).filter(|&(_, &w)| w != FORBIDDEN).map(|(load, _)| load).collect()
-    }
-
-    pub fn describe(&self, instance: &Instance) -> String {
-        let primal: f64 = self.variables().map(|v| v.weight as f64 * v.value as f64).sum();
-        let frac = self.variables().filter(|v| v.value > 0.02 && v.value < 0.98).count();
-        let mut kinds = [0; 4];
-        for (s, v, _) in self.support() {
-            kinds[match s {
-                Shape::Partition { centres: 1 } => usize::from(v.len() > 3),
-                Shape::Partition { .. } => 2,
-                Shape::Cycle => 3,
-            }] += 1;
-        }
-        format!(
-            "n {} dual {:.2} primal {:.2} vars {} frac {frac} rows {} terms {} {kinds:?}",
-            instance.vertex_count(),
-            self.dual.estimate(),
-            instance.singleton_cost() as f64 - primal,
-            self.variables.len(),
-            self.rows.rows.len(),
-            self.rows.term_count()
-        )
     }
 }
 

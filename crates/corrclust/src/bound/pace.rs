@@ -1,19 +1,28 @@
-//! The range of step sizes that suits an instance's weights.
+//! The pace: how far a unit of weight moves a variable in one proximal step.
+//!
+//! A multiplier grows by about `1 / pace` in a sweep. Heavy conflicts therefore need a slow pace, and light ones,
+//! which hardly move their variables at that, a fast one.
 
 use crate::model::{FORBIDDEN, Instance};
-use crate::work::knob;
+
+/// How far the weight that a pace suits moves its variable.
+const STRIDE: f64 = 1.15;
+/// The pace quickens as the gap per pair falls, so as to stay at this over that gap.
+const GAP_STRIDE: f64 = 0.005;
+const SHARPENING: f64 = 2.7;
 
 #[derive(Clone, Copy, Default)]
-pub struct Paces {
+pub struct Pace {
+    pub now: f64,
     /// For the heavy pairs that make up most of the cost.
-    pub least: f64,
+    slowest: f64,
     /// For the typical pair.
-    pub most: f64,
+    fastest: f64,
 }
 
-impl Paces {
+impl Pace {
     /// `labels` is a good clustering.
-    pub fn of(instance: &Instance, labels: &[u32]) -> Self {
+    pub fn new(instance: &Instance, labels: &[u32]) -> Self {
         let (mut count, mut logarithms, mut cost, mut squares) = (0.0, 0.0, 0.0, 0.0);
         instance.pairs().filter(|pair| pair.2 != FORBIDDEN).for_each(|(u, v, w)| {
             let weight = w.abs() as f64;
@@ -25,7 +34,26 @@ impl Paces {
             }
         });
         let typical = (logarithms / f64::max(count, 1.0)).exp();
-        let heavy = (knob("heavy", 1.0) * squares / f64::max(cost, 1.0)).max(typical);
-        Self { least: knob("eta", 1.15) / heavy, most: knob("eta", 1.15) / typical }
+        let heavy = (squares / f64::max(cost, 1.0)).max(typical);
+        Self { now: STRIDE / heavy, slowest: STRIDE / heavy, fastest: STRIDE / typical }
+    }
+
+    /// Allows a faster pace, which gives a sharper bound in the end but converges more slowly.
+    pub fn sharpen(&mut self) {
+        self.fastest *= SHARPENING;
+    }
+
+    /// Follows the gap that is left, and returns the factor by which the pace changed, if it did.
+    pub fn fit(&mut self, gap_per_pair: f64) -> Option<f64> {
+        let factor = (GAP_STRIDE / gap_per_pair).clamp(self.slowest, self.fastest) / self.now;
+        (!(0.8..1.25).contains(&factor)).then(|| {
+            self.now *= factor;
+            factor
+        })
+    }
+
+    /// A typical weight.
+    pub fn unit(&self) -> f64 {
+        1.0 / self.slowest
     }
 }

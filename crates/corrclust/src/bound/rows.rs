@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 use super::inequality::{Inequalities, Shape};
 use super::variables::Variables;
 use crate::model::{Instance, Vertex};
-use crate::work::{Workers, knob};
+use crate::work::Workers;
 
 const WIDTH: usize = 4;
 /// The variables of a large sparse instance are cut into zones of at least this many. Rows that stay within a zone
@@ -13,6 +13,11 @@ const WIDTH: usize = 4;
 const ZONE: usize = 1 << 16;
 /// Rows are sorted by length in batches of this many, so that the loops over them are predictable.
 const BATCH: usize = 512;
+const OVERRELAXATION: f32 = 1.25;
+/// A clipped term counts as free within this distance of `[0, 1]`.
+const REACH: f32 = 0.03;
+/// Limits a step to `OVERRELAXATION / CAUTION`. A long row whose terms are all clipped would overshoot wildly.
+const CAUTION: f32 = 2.5;
 
 /// Terms in the width of a vector register.
 #[derive(Clone, Copy)]
@@ -48,6 +53,11 @@ pub struct Rows {
 impl Rows {
     pub fn term_count(&self) -> usize {
         WIDTH * self.chunks.len()
+    }
+
+    /// The terms of the rows that have no multiplier.
+    pub fn idle_term_count(&self) -> usize {
+        self.rows.iter().filter(|row| row.multiplier == 0.0).map(|row| WIDTH * row.chunks as usize).sum()
     }
 
     /// Adds a row, unless it can never be violated.
@@ -149,8 +159,6 @@ impl Rows {
 /// `z` begins at variable `offset` and covers the span of every row.
 #[inline(always)]
 fn sweep<S: Simd>(simd: S, rows: &mut [Row], chunks: &[Chunk], offset: usize, z: &mut [f32]) {
-    let (omega, reach, floor) =
-        (knob("omega", 1.25) as f32, 0.5 + knob("reach", 0.03) as f32, knob("floor", 1.0) as f32);
     let zero = f32x4::splat(simd, 0.0);
     for row in rows {
         let chunks = &chunks[row.first as usize..][..row.chunks as usize];
@@ -160,9 +168,10 @@ fn sweep<S: Simd>(simd: S, rows: &mut [Row], chunks: &[Chunk], offset: usize, z:
             let values = f32x4::from_fn(simd, |i| unsafe { *z.get_unchecked(chunk.variables[i] as usize - offset) });
             let coefficients: f32x4<S> = i32x4::from_fn(simd, |i| chunk.coefficients[i].into()).to_float();
             activity += coefficients * values.max(zero).min(1.0);
-            curvature += (values - 0.5).abs().simd_lt(reach).select(coefficients * coefficients, zero);
+            curvature += (values - 0.5).abs().simd_lt(0.5 + REACH).select(coefficients * coefficients, zero);
         }
-        let step = (activity.reduce_sum() - row.limit) * (omega / (curvature.reduce_sum() + floor));
+        let violation = activity.reduce_sum() - row.limit;
+        let step = OVERRELAXATION * violation / (curvature.reduce_sum() + 1.0 + CAUTION * violation.abs());
         let step = if step > -row.multiplier { step } else { -row.multiplier };
         if step != 0.0 {
             row.multiplier += step;

@@ -1,7 +1,8 @@
 //! A relaxation packed away, to warm-start one on a derived instance.
 
 use super::inequality::{Inequalities, Shape};
-use super::pace::Paces;
+use super::pace::Pace;
+use super::separate::Separator;
 use crate::model::Vertex;
 
 /// The rows that have a multiplier, and the pairs that have a value.
@@ -11,20 +12,18 @@ pub struct Seed {
     pub(super) multipliers: Vec<f32>,
     /// Each pair once, with a value above 0; contraction may repeat pairs.
     pub(super) point: Vec<(Vertex, Vertex, f32)>,
-    pub(super) pace: f64,
-    pub(super) paces: Paces,
-    pub(super) escalated: bool,
+    pub(super) pace: Pace,
+    pub(super) separator: Separator,
 }
 
 impl Seed {
     /// A seed for each of `parts` derived instances. `place` gives a vertex's part, and its name there.
     pub fn distribute(&self, parts: usize, place: impl Fn(Vertex) -> (u32, Vertex)) -> Vec<Seed> {
-        let mut seeds =
-            vec![Self { pace: self.pace, paces: self.paces, escalated: self.escalated, ..Self::default() }; parts];
+        let mut seeds = vec![Self { pace: self.pace, separator: self.separator, ..Self::default() }; parts];
         for ((shape, vertices), &multiplier) in self.inequalities.iter().zip(&self.multipliers) {
             let home = place(vertices[0]).0;
             let at_home = |vertices: &[Vertex]| vertices.iter().filter(|&&v| place(v).0 == home).count();
-            // A partition keeps its form when it loses vertices; the other shapes do not.
+            // A partition keeps its form when it loses vertices; a cycle does not.
             let shape = match shape {
                 Shape::Partition { centres } => {
                     Shape::Partition { centres: at_home(&vertices[..centres.into()]) as u8 }

@@ -4,8 +4,9 @@ use hashbrown::HashMap;
 
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
 
-/// Up to this many vertices, a matrix finds the variable of a pair.
-const MAX_MATRIX_VERTICES: usize = 1400;
+/// A matrix finds the variable of a pair if it has this many cells for each listed pair, or fewer.
+const CELLS_PER_PAIR: usize = 200;
+const MAX_CELLS: usize = 1 << 24;
 /// The index holds one more than the number of a variable, or one of these two.
 const ABSENT: u32 = 0;
 /// A forbidden pair is 0 and needs no term.
@@ -34,7 +35,7 @@ impl Variables {
             ends.push((u, v));
             weights.push(w);
         });
-        let index = if n <= MAX_MATRIX_VERTICES {
+        let index = if n * n <= MAX_CELLS.min(CELLS_PER_PAIR * capacity) {
             let mut matrix = vec![ABSENT; n * n];
             for (j, (&(u, v), &w)) in (1..).zip(ends.iter().zip(&weights)) {
                 matrix[u as usize * n + v as usize] = if w == FORBIDDEN { ZERO } else { j };

@@ -7,7 +7,32 @@ use super::{Proof, Terms};
 use crate::bound::{Lattice, Relaxation};
 use crate::model::{Instance, UnionFind, Weight};
 use crate::search::{self, Answer};
-use crate::work::{Meter, knob};
+use crate::work::Meter;
+
+/// The root rounds its point into a clustering once in this many rounds.
+const ROUNDING_INTERVAL: usize = 3;
+/// Branching cannot close a gap of many more typical weights than this, so cutting is given longer there.
+const BRANCHABLE_GAP: f64 = 60.0;
+
+/// The means in use for raising the bound. The root goes through the first three; a branch has the last.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Plain,
+    Thorough,
+    Sharp,
+    Branch,
+}
+
+impl Stage {
+    /// A stage ends when this many rounds have closed less than this share of the gap.
+    fn patience(self) -> (usize, f64) {
+        match self {
+            Self::Plain => (4, 0.2),
+            Self::Thorough | Self::Sharp => (9, 0.085),
+            Self::Branch => (3, 0.36),
+        }
+    }
+}
 
 pub struct Cutting {
     pub instance: Instance,
@@ -16,11 +41,10 @@ pub struct Cutting {
     pub bound: Weight,
     pub proof: Proof,
     lattice: Lattice,
-    is_root: bool,
+    stage: Stage,
     /// The best estimate after each round of this stage.
     history: Vec<f64>,
     rounds: usize,
-    sharpenings: u32,
 }
 
 impl Cutting {
@@ -32,10 +56,9 @@ impl Cutting {
             bound: 0,
             proof: Proof::default(),
             lattice,
-            is_root,
+            stage: if is_root { Stage::Plain } else { Stage::Branch },
             history: Vec::new(),
             rounds: 0,
-            sharpenings: 0,
         }
     }
 
@@ -71,55 +94,46 @@ impl Cutting {
         rng: &mut Rng,
         meter: &Meter,
     ) -> bool {
-        self.relaxation.fit_pace(&self.instance, (goal - self.bound) as f64);
+        self.relaxation.fit_pace(&self.instance, goal - self.bound);
         self.relaxation.round(&self.instance, terms.workers, rng, meter);
         self.record(terms);
         self.rounds += 1;
-        if knob("blog", 0.0) > if self.is_root { 1.0 } else { 2.0 } {
-            eprintln!(
-                "{} r{} goal {goal} {} Mt {}",
-                if self.is_root { "root" } else { "  node" },
-                self.rounds,
-                self.relaxation.describe(&self.instance),
-                meter.spent() / 1000000
-            );
-        }
         if self.bound >= goal || meter.interrupted() {
             return false;
         }
         let estimate = self.relaxation.dual().estimate();
         self.history.push(self.history.last().map_or(estimate, |best| best.max(estimate)));
         let stalled = self.is_stalled(goal) && !self.next_stage();
-        if stalled || self.is_root && self.rounds % knob("rounding", 3.0) as usize == 0 {
+        if stalled || self.stage != Stage::Branch && self.rounds.is_multiple_of(ROUNDING_INTERVAL) {
             self.round_off(best, rng, meter);
         }
         stalled
     }
 
     fn is_stalled(&self, goal: Weight) -> bool {
-        let (window, share) = match (self.is_root, self.sharpenings) {
-            (true, 0) => (knob("w0", 4.0) as usize, knob("s0", 0.11)),
-            (true, _) => (knob("w1", 10.0) as usize, knob("s1", 0.06)),
-            (false, _) => (knob("w2", 2.0) as usize, knob("s2", 0.25)),
-        };
-        let window = window.max(self.rounds / knob("wdiv", 8.0) as usize);
+        let (window, share) = self.stage.patience();
+        let window = window.max(self.rounds / 8);
         let Some(earlier) = self.history.len().checked_sub(window + 1).map(|round| self.history[round]) else {
             return false;
         };
         let now = self.history[self.history.len() - 1];
-        let gap = (goal - self.lattice.step) as f64 - now;
-        now - earlier <= share * gap.max(0.0)
+        let mut gap = ((goal - self.lattice.step) as f64 - now).max(0.0);
+        if self.stage == Stage::Sharp {
+            gap = gap.min(BRANCHABLE_GAP * self.relaxation.pace.unit());
+        }
+        now - earlier <= share * gap
     }
 
     /// Brings in the next means of raising the bound, if any is left.
     fn next_stage(&mut self) -> bool {
-        if !self.is_root || self.sharpenings > knob("sharp", 1.0) as u32 {
-            return false;
+        match self.stage {
+            Stage::Plain => (self.stage, self.relaxation.separator.thorough) = (Stage::Thorough, true),
+            Stage::Thorough => {
+                self.stage = Stage::Sharp;
+                self.relaxation.pace.sharpen();
+            }
+            Stage::Sharp | Stage::Branch => return false,
         }
-        if !self.relaxation.escalate() {
-            self.relaxation.sharpen();
-        }
-        self.sharpenings += 1;
         self.history.drain(..self.history.len() - 1);
         true
     }
@@ -133,7 +147,7 @@ impl Cutting {
             .filter(|pair| pair.value > threshold)
             .for_each(|pair| _ = sets.union(pair.u, pair.v));
         let mut labels = search::settle(instance, sets.into_labels().0, rng, meter);
-        if self.is_root {
+        if self.stage != Stage::Branch {
             labels = search::polish(instance, labels, rng, meter);
         }
         match best {

@@ -7,6 +7,8 @@ mod choose;
 mod cutting;
 mod fix;
 mod proof;
+#[cfg(test)]
+mod tests;
 
 use cutting::Cutting;
 use fastrand::Rng;
@@ -15,10 +17,12 @@ pub use proof::{Proof, Step};
 use crate::bound::{Relaxation, Seed};
 use crate::model::{Groups, Instance, Vertex, Weight, renumber};
 use crate::search::{Answer, lift};
-use crate::work::{Meter, Workers, knob};
+use crate::work::{Meter, Workers};
 
 /// A path down the tree stops branching when its waiting siblings hold this much memory.
 const MAX_HELD_BYTES: usize = 150 << 20;
+/// Fixings that leave at most this share of the vertices are worth more cutting before a branch.
+const MUCH_FIXED: f64 = 0.94;
 
 /// What is the same for all nodes.
 #[derive(Clone, Copy)]
@@ -177,7 +181,7 @@ impl Node {
             self.state = State::Cutting(Box::new(cutting));
             return;
         }
-        // Each part's bound raises the cutoff of none but lowers that of all the others, so all are opened at once.
+        // Each part's bound lowers the cutoff of all the others, so all are opened at once.
         let places = groups.places();
         let seeds = seed.distribute(groups.count(), |v| places[v as usize]);
         let parts = groups.iter().zip(seeds).map(|(members, seed)| {
@@ -205,7 +209,7 @@ impl Node {
             self.bound = cutoff;
             return;
         };
-        let much = fixed.vertex_count() as f64 <= knob("much", 0.9) * instance.vertex_count() as f64
+        let much = fixed.vertex_count() as f64 <= MUCH_FIXED * instance.vertex_count() as f64
             || fixed.components().count() > 1;
         let pair = (!much).then(|| choose::pair(&fixed, relaxation, &map));
         let mut child = self.child(fixed, relaxation.to_seed().contract(&map));
@@ -224,9 +228,6 @@ impl Node {
         let count = renumber(&mut map);
         self.depth += 1;
         self.held_bytes += seed.bytes() + 24 * instance.pair_count();
-        if knob("blog", 0.0) > 0.0 {
-            NODES.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        }
         let joined = self.child(instance.contract(&map, count), seed.contract(&map));
         let apart = self.child(instance.forbid([(u, v)].into_iter()), seed);
         self.bound = self.bound.max(joined.bound.min(apart.bound));
@@ -250,7 +251,6 @@ impl Node {
         }
     }
 }
-pub static NODES: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
 
 fn adopt(best: &mut Option<Answer>, child: &Node, lift: impl FnOnce(&[u32]) -> Vec<u32>) {
     if let Some(answer) = child.best.as_ref().filter(|answer| best.as_ref().is_none_or(|best| answer.cost < best.cost))

@@ -3,7 +3,7 @@
 use super::{MAX_TOTAL_WEIGHT, Weight};
 use crate::Error;
 
-const MAX_DECIMALS: i32 = 9;
+const MAX_DECIMALS: i32 = 15;
 
 /// The number of integer units in a weight of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

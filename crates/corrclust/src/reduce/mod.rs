@@ -1,6 +1,8 @@
 //! Reductions that need no budget: pairs that some optimal clustering joins are contracted.
 
 mod persistent;
+#[cfg(test)]
+mod tests;
 
 use crate::model::Instance;
 use crate::search::lift;

@@ -9,12 +9,16 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::clustering::Clustering;
 use super::gains::{Gains, Margins, Table};
-use crate::work::{Meter, knob};
+use crate::work::Meter;
 
 /// Work is reported after this many vertices.
 const STRIDE: u32 = 4096;
 const MAX_DESCENT_SWEEPS: usize = 30;
 const MIN_ANNEALING_SWEEPS: u32 = 8;
+/// Cooling ends where this share of the first unrest is left.
+const FINAL_UNREST: f32 = 0.03;
+/// Estimates of gains are dropped once in this many sweeps.
+const FORGETTING_INTERVAL: u32 = 32;
 
 /// Quantiles of the exponential distribution.
 static EXPONENTIAL: LazyLock<[f32; 1024]> =
@@ -58,7 +62,7 @@ pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
     let negligible = clustering.instance.vertex_count() >> 14;
     for round in 0..MAX_DESCENT_SWEEPS {
         // The first sweeps also make moves that gain nothing, which often open the way for others.
-        let tolerance = if round < knob("ties", 2.0) as usize { 0.5 } else { 0.0 };
+        let tolerance = if round < 2 { 0.5 } else { 0.0 };
         if sweep(clustering, &mut margins, |_| tolerance, rng, meter) <= negligible {
             break;
         }
@@ -72,7 +76,7 @@ pub fn anneal(clustering: &mut Clustering, unrest: f32, ticks: u64, rng: &mut Rn
         return;
     }
     let hot = temperature_for(&losses, unrest);
-    let cold = temperature_for(&losses, unrest * knob("cold", 0.03) as f32);
+    let cold = temperature_for(&losses, unrest * FINAL_UNREST);
     if ticks < 50 * clustering.instance.pair_count() as u64
         || dispatch!(Level::new(), simd => cool_by_table(simd, clustering, (hot, cold), ticks, rng, meter)).is_none()
     {
@@ -104,13 +108,12 @@ fn cool(
     meter: &Meter,
 ) {
     let (began, quantiles) = (meter.spent(), &*EXPONENTIAL);
-    let forget = knob("forget", 32.0) as u32;
     for sweeps in 0.. {
         let done = ((meter.spent() - began) as f32 / ticks as f32).min(sweeps as f32 / MIN_ANNEALING_SWEEPS as f32);
         if done >= 1.0 || meter.interrupted() {
             break;
         }
-        if sweeps % forget == 0 && clustering.instance.unlisted() != 0 {
+        if sweeps % FORGETTING_INTERVAL == 0 && clustering.instance.unlisted() != 0 {
             gains.forget();
         }
         let temperature = hot * (cold / hot).powf(done);

@@ -10,7 +10,10 @@ use fastrand::Rng;
 use super::clustering::{Clustering, Move};
 use super::gains::{Gains, Margins};
 use crate::model::{MAX_TOTAL_WEIGHT, Vertex, Weight};
-use crate::work::{Meter, knob};
+use crate::work::Meter;
+
+/// A chain ends after this many moves that do not better its best point.
+const PATIENCE: usize = 12;
 
 struct Chains<'a, 'b> {
     clustering: &'a mut Clustering<'b>,
@@ -18,7 +21,7 @@ struct Chains<'a, 'b> {
     /// The number of the last chain that moved each vertex.
     moved_in: Vec<u32>,
     number: u32,
-    /// Each move's vertex and the cluster it left, if that lived on.
+    /// Each move's vertex and the cluster it left.
     trail: Vec<(Vertex, u32)>,
     /// Margins as they were before the chain changed them.
     saved: Vec<(Vertex, f32)>,
@@ -43,9 +46,8 @@ pub fn run(clustering: &mut Clustering, ticks: u64, rng: &mut Rng, meter: &Meter
     for v in instance.vertices() {
         chains.margins.best_move(chains.clustering, v, 0, &mut chains.ticks);
     }
-    let patience = knob("chain", 12.0) as usize;
     for v in instance.vertices().cycle().skip(rng.usize(..instance.vertex_count())) {
-        chains.chain(v, patience, rng);
+        chains.chain(v, rng);
         meter.spend(std::mem::take(&mut chains.ticks));
         if meter.spent() - began >= ticks || meter.interrupted() {
             break;
@@ -54,7 +56,7 @@ pub fn run(clustering: &mut Clustering, ticks: u64, rng: &mut Rng, meter: &Meter
 }
 
 impl Chains<'_, '_> {
-    fn chain(&mut self, seed: Vertex, patience: usize, rng: &mut Rng) {
+    fn chain(&mut self, seed: Vertex, rng: &mut Rng) {
         self.number += 1;
         self.trail.clear();
         self.saved.clear();
@@ -69,7 +71,7 @@ impl Chains<'_, '_> {
             if total >= best.0 {
                 best = (total, self.trail.len(), self.saved.len());
             }
-            if self.trail.len() >= best.1 + patience || self.trail.len() >= 4 * patience && best.0 == 0 {
+            if self.trail.len() >= best.1 + PATIENCE || self.trail.len() >= 4 * PATIENCE && best.0 == 0 {
                 break;
             }
             next = self.follower(rng);

@@ -115,20 +115,13 @@ impl<S: Simd> Table<S> {
         let (pulls, used) = (vec![Vec::new(); n], Vec::new());
         let mut table = Self { simd, blocks, shift, weights, pulls, used, current: usize::MAX, losses: [0.0; LANES] };
         for v in instance.vertices() {
-            table.add(v, clustering.label(v), 1);
+            let pulls = &mut table.pulls[clustering.label(v) as usize];
+            pulls.resize(blocks, [0; LANES]);
+            let weights = table.weights[v as usize * blocks..].as_flattened();
+            pulls.as_flattened_mut().iter_mut().zip(weights).for_each(|(pull, weight)| *pull += weight);
         }
         table.used = instance.vertices().filter(|&label| clustering.is_used(label)).collect();
         Some(table)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, v: Vertex, label: u32, sign: i32) {
-        let pulls = &mut self.pulls[label as usize];
-        pulls.resize(self.blocks, [0; LANES]);
-        for (pulls, weights) in pulls.iter_mut().zip(&self.weights[v as usize * self.blocks..]) {
-            (i32x16::load_array_ref(self.simd, pulls) + i32x16::load_array_ref(self.simd, weights) * sign)
-                .store_array(pulls);
-        }
     }
 }
 
@@ -174,8 +167,16 @@ impl<S: Simd> Gains for Table<S> {
     #[inline(always)]
     fn moved(&mut self, clustering: &Clustering, v: Vertex, from: u32, _: Weight, ticks: &mut usize) {
         *ticks += 15 + 2 * self.blocks;
-        self.add(v, from, -1);
-        self.add(v, clustering.label(v), 1);
+        let [left, joined] = self
+            .pulls
+            .get_disjoint_mut([from, clustering.label(v)].map(|label| label as usize))
+            .expect("a move changes the label");
+        joined.resize(self.blocks, [0; LANES]);
+        let load = |block: &Block| i32x16::load_array_ref(self.simd, block);
+        for ((left, joined), weights) in left.iter_mut().zip(joined).zip(&self.weights[v as usize * self.blocks..]) {
+            (load(left) - load(weights)).store_array(left);
+            (load(joined) + load(weights)).store_array(joined);
+        }
         if !clustering.is_used(from) {
             self.used.retain(|&label| label != from);
         }

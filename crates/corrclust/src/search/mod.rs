@@ -11,6 +11,8 @@ mod greedy;
 mod multilevel;
 mod portfolio;
 mod recombine;
+#[cfg(test)]
+mod tests;
 
 pub use enumerate::{MAX_ENUMERATED, enumerate};
 use fastrand::Rng;

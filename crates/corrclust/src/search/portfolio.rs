@@ -8,7 +8,15 @@ use super::focus::firm_cores;
 use super::multilevel::{Origin, cycle, lift, project};
 use super::{Answer, chains, polish};
 use crate::model::Instance;
-use crate::work::{Meter, knob};
+use crate::work::Meter;
+
+/// The ticks of an attempt, for each unit of the instance's size.
+const SHORTEST: f64 = 100.0;
+const LONGEST: f64 = 100_000.0;
+/// With fewer left, there is time only to polish.
+const TOO_SHORT: f64 = 25.0;
+/// A method gets at most 2 to the power of this times its usual share.
+const MAX_FAVOUR: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 enum Method {
@@ -27,7 +35,7 @@ const METHODS: [Method; 7] = [
     Method::Anneal(0.05),
     Method::Chains,
     Method::Rebuild,
-    Method::Anneal(0.18),
+    Method::Anneal(0.2),
     Method::AnnealGroups,
     Method::Anneal(0.5),
     Method::Focus,
@@ -51,37 +59,22 @@ impl Portfolio {
     pub fn attempt(&mut self, instance: &Instance, answer: &mut Answer, rng: &mut Rng, meter: &Meter) {
         let (began, before) = (meter.spent(), answer.cost);
         // Attempts grow with the work done, since slower cooling finds what quick cooling has missed.
-        let longest = (self.spent as f64 * knob("longest", 0.3)).max(knob("len", 100.0) * size(instance));
+        let longest = (self.spent as f64 / 2.0).max(SHORTEST * size(instance));
         let weight = |method: usize| METHODS[method].share(instance) * self.favour[method].exp2();
         let due = |method: usize| self.charged[method] + longest / weight(method);
-        let mut pick =
+        let pick =
             (0..METHODS.len() - usize::from(self.focused)).min_by(|&a, &b| due(a).total_cmp(&due(b))).unwrap_or(0);
-        if knob("only", -1.0) >= 0.0 && !self.focused {
-            pick = knob("only", 0.0) as usize;
-        }
-        let ticks = (longest * knob("lenr", 0.2).powf(rng.f64()))
-            .clamp(knob("len", 100.0) * size(instance), knob("lmax", 1e5) * size(instance)) as u64;
-        let labels = match ticks.min(meter.left()) {
-            few if (few as f64) < knob("few", 25.0) * size(instance) => {
-                polish(instance, answer.labels.clone(), rng, meter)
-            }
-            ticks => METHODS[pick].run(instance, &answer.labels, ticks, rng, meter),
+        let ticks = (longest * 0.3_f64.powf(rng.f64())).clamp(SHORTEST * size(instance), LONGEST * size(instance));
+        let labels = match ticks.min(meter.left() as f64) {
+            few if few < TOO_SHORT * size(instance) => polish(instance, answer.labels.clone(), rng, meter),
+            ticks => METHODS[pick].run(instance, &answer.labels, ticks as u64, rng, meter),
         };
         answer.absorb(instance, &labels, meter);
 
         let ticks = meter.spent() - began;
         let rate = (before - answer.cost) as f64 / ticks as f64;
-        if knob("slog", 0.0) > 0.0 {
-            eprintln!(
-                "{:?} Mticks {:.1} raw {:+} gain {}",
-                METHODS[pick],
-                ticks as f64 / 1e6,
-                instance.cost(&labels) - before,
-                before - answer.cost
-            );
-        }
         let change = if rate > self.usual_rate / 2.0 { 1.0 } else { -0.5 };
-        self.favour[pick] = (self.favour[pick] + change).clamp(0.0, knob("favour", 3.0));
+        self.favour[pick] = (self.favour[pick] + change).clamp(0.0, MAX_FAVOUR);
         self.usual_rate = (self.usual_rate + rate) / 2.0;
         self.charged[pick] += ticks as f64 / (METHODS[pick].share(instance) * self.favour[pick].exp2());
         self.spent += ticks;
@@ -97,7 +90,7 @@ impl Method {
     fn share(self, instance: &Instance) -> f64 {
         let dense = 3 * instance.pair_count() > instance.vertex_count().pow(2);
         match self {
-            Self::Anneal(unrest) if dense && unrest < 0.3 => 12.0,
+            Self::Anneal(unrest) if dense && (0.1..0.3).contains(&unrest) => 20.0,
             // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
             Self::Anneal(unrest) if unrest < 0.3 => 2.0 + f64::from((unrest < 0.1) == (instance.unlisted() != 0)),
             _ => 1.0,
@@ -105,7 +98,7 @@ impl Method {
     }
 
     fn run(self, instance: &Instance, labels: &[u32], ticks: u64, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-        let (start, labels, spread) = (labels, Origin::Given(labels.to_vec()), 2_f32.powf(rng.f32() - 0.5));
+        let (start, labels, spread) = (labels, Origin::Given(labels.to_vec()), 1.6_f32.powf(rng.f32() - 0.5));
         let heat = |unrest: f32| {
             move |top: &mut Clustering, rng: &mut Rng| {
                 anneal(top, unrest * spread, (ticks as f64 * size(top.instance) / size(instance)) as u64, rng, meter);
@@ -116,16 +109,12 @@ impl Method {
             Self::AnnealGroups => cycle(instance, labels, rng.usize(1..=4), heat(0.2), rng, meter),
             Self::Chains => cycle(instance, labels, 0, |top, rng| chains::run(top, ticks, rng, meter), rng, meter),
             Self::Focus => {
-                let (cores, count) =
-                    firm_cores(instance, start, knob("dlo", 0.1) * knob("dr", 5.0).powf(rng.f64()), meter);
+                let (cores, count) = firm_cores(instance, start, 0.1 * 5_f64.powf(rng.f64()), meter);
                 let (coarse, turn) = (instance.contract(&cores, count), meter.fresh(ticks));
                 let (mut answer, mut portfolio) = (
                     Answer::new(&coarse, project(start, &cores, count)),
                     Portfolio { focused: true, ..Portfolio::default() },
                 );
-                if knob("slog", 0.0) > 0.0 {
-                    eprintln!("focus {} {}", count, coarse.pair_count());
-                }
                 while !turn.exhausted() {
                     portfolio.attempt(&coarse, &mut answer, rng, &turn);
                 }

@@ -10,7 +10,7 @@ use crate::branch::{Node, Proof, Step, Terms};
 use crate::kernel::{self, Shrunk};
 use crate::model::{Instance, Weight};
 use crate::search::{self, Answer, Portfolio};
-use crate::work::{Meter, knob};
+use crate::work::Meter;
 
 /// The search counts as idle after this many ticks for each unit of size, and four times as long as it last needed.
 const PATIENCE: u64 = 20_000;
@@ -19,6 +19,8 @@ const GUIDED_TURN: u64 = 2000;
 /// for this many in all, and for longer if its bound is within this share of the cost.
 const GUIDE_TRIAL: u64 = 4000;
 const GUIDE_GAP: f64 = 0.02;
+/// A lane of the search needs this many ticks for each unit of size.
+const SHORTEST_LANE: u64 = 50;
 
 pub struct Job<'a> {
     /// The number of the component.
@@ -93,13 +95,15 @@ impl<'a> Job<'a> {
     /// The share of a turn of `ticks` that goes to the search.
     fn search_share(&self, settings: &Settings, ticks: u64) -> f64 {
         if !settings.bound {
-            let promising = self.bound_ticks < GUIDE_TRIAL * self.size()
+            // On a dense instance that is not small, the relaxation is slow and far from any clustering.
+            let is_dense = self.size() > 2000 && 10 * self.size() > (self.instance.vertex_count() as u64).pow(2);
+            let promising = !is_dense && self.bound_ticks < GUIDE_TRIAL * self.size()
                 || self.bound() as f64 >= (1.0 - GUIDE_GAP) * self.cost() as f64;
             let guided = settings.effort != Effort::Fast && ticks >= GUIDED_TURN * self.size() && promising;
             return if guided { 0.4 } else { 1.0 };
         }
         let idle = self.search_ticks > 4 * self.last_success + PATIENCE * self.size();
-        let share = if settings.effort == Effort::Exact { knob("xshare", 0.15) } else { knob("share", 0.3) };
+        let share = if settings.effort == Effort::Exact { 0.15 } else { 0.25 };
         if idle { share / 5.0 } else { share }
     }
 
@@ -110,7 +114,7 @@ impl<'a> Job<'a> {
         let (bound_turn, search_turn) = (meter.fresh(ticks - for_search), meter.fresh(for_search));
         let cutoff = terms.target(self.cost()) - self.spent();
         let (instance, best, mut rng) = (&*self.instance, &self.best, self.rng.fork());
-        let lanes = lanes.min((for_search / (knob("lane", 50.0) as u64 * self.size())).max(1) as usize);
+        let lanes = lanes.min((for_search / (SHORTEST_LANE * self.size())).max(1) as usize);
         self.lanes.resize(lanes, Portfolio::default());
 
         // What the search finds counts only if the bound did not finish, however the two are scheduled.

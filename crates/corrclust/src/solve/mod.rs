@@ -14,7 +14,7 @@ use split::Split;
 
 use crate::branch::Terms;
 use crate::model::renumber;
-use crate::work::{Deadline, Meter, Workers, knob};
+use crate::work::{Deadline, Meter, Workers};
 use crate::{Error, Problem};
 
 /// The relative gap that counts as closed when weights are not whole.
@@ -34,7 +34,7 @@ pub fn solve_with(problem: &Problem, settings: &Settings, control: Control) -> R
     let end = settings.time_limit.and_then(|limit| began.checked_add(limit.saturating_sub(reserve)));
     let deadline = Deadline::new(end, control.stop);
     let meter = Meter::new(u64::MAX, &deadline);
-    let workers = Workers::new(settings.threads, settings.is_repeatable() && knob("total", 0.0) == 0.0);
+    let workers = Workers::new(settings.threads, settings.is_repeatable());
     let terms = Terms {
         workers: &workers,
         certify: settings.certificate,
@@ -69,9 +69,6 @@ pub fn solve_with(problem: &Problem, settings: &Settings, control: Control) -> R
     let proved = if problem.is_integral() { bound == units } else { cost - lower_bound <= TOLERANCE * cost };
     let seconds = began.elapsed().as_secs_f64();
     history.push(Progress { seconds, cost, lower_bound });
-    if knob("blog", 0.0) > 0.0 {
-        eprint!("nodes {} ", crate::branch::NODES.swap(0, std::sync::atomic::Ordering::Relaxed));
-    }
     Ok(Solution {
         clusters: renumber(&mut labels),
         labels,

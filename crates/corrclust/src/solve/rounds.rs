@@ -6,15 +6,32 @@ use super::job::Job;
 use super::split::Split;
 use super::{Effort, Settings};
 use crate::branch::Terms;
-use crate::work::{Deadline, Meter, knob};
+use crate::work::{Deadline, Meter};
 
-/// Ticks for each unit of a job's size: in the first round, in all with [`Effort::Fast`], and by default.
+/// Ticks for each unit of size: in the first round, with [`Effort::Fast`] and no bound, and by default.
 const FIRST_TICKS: u64 = 300;
+const FAST_TICKS: u64 = 200;
 const STANDARD_TICKS: u64 = 3000;
+/// With [`Effort::Fast`] and no bound, a problem beyond this size keeps its first answer.
+const FAST_SIZE: u64 = 4_000_000;
 /// The default effort that even the smallest problem gets.
 const STANDARD_BASE_TICKS: u64 = 400_000_000;
-/// Rounds stop growing here, unless the problem is so large that they must.
-const LONGEST_ROUND_TICKS: u64 = 1_000_000_000;
+
+/// The ticks that a run may spend after its first answer.
+fn allowance(settings: &Settings, size: u64) -> u64 {
+    match settings.effort {
+        Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
+        Effort::Fast if size > FAST_SIZE => 0,
+        Effort::Fast => (FAST_TICKS * size).clamp(3_000_000, 100_000_000),
+        _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
+        _ => u64::MAX,
+    }
+}
+
+/// Rounds stop growing at about a second, unless the problem is so large that they must.
+fn longest_round(size: u64) -> u64 {
+    (8000 * size).max(1_000_000_000)
+}
 
 /// Runs rounds until all jobs are proved, the effort is spent, or `go_on` says no.
 pub fn run(
@@ -25,16 +42,8 @@ pub fn run(
     mut go_on: impl FnMut(&Split) -> bool,
 ) {
     let size: u64 = split.jobs.iter().map(Job::size).sum();
-    let mut left = match settings.effort {
-        Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
-        Effort::Fast if size > 4_000_000 => 0,
-        Effort::Fast => (knob("fast", 200.0) as u64 * size).clamp(3_000_000, 100_000_000),
-        _ if knob("total", 0.0) > 0.0 => (knob("total", 0.0) * 1e6) as u64,
-        _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
-        _ => u64::MAX,
-    };
-    let (began, mut spent, mut length) =
-        (Instant::now(), 0, knob("first", FIRST_TICKS as f64) as u64 * size + 1_000_000);
+    let mut left = allowance(settings, size);
+    let (began, mut spent, mut length) = (Instant::now(), 0, FIRST_TICKS * size + 1_000_000);
     while go_on(split) && left > 0 && !deadline.has_passed() {
         let open: Vec<&mut Job> = split.jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
         let size: u64 = open.iter().map(|job| job.size()).sum();
@@ -60,10 +69,6 @@ pub fn run(
         });
         let used: u64 = turns.into_iter().sum();
         (spent, left) = (spent + used, if ticks == left { 0 } else { left.saturating_sub(used) });
-        length = (2 * length).min(LONGEST_ROUND_TICKS.max(STANDARD_TICKS * size));
-    }
-    crate::TICKS.store(spent, std::sync::atomic::Ordering::Relaxed);
-    if knob("blog", 0.0) > 0.0 {
-        eprint!("Mticks {} ", spent / 1000000);
+        length = (2 * length).min(longest_round(size));
     }
 }

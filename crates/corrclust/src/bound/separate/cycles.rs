@@ -9,12 +9,17 @@ use hashbrown::HashMap;
 use super::point::Support;
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::model::{UnionFind, Vertex};
-use crate::work::{Meter, knob};
+use crate::work::Meter;
 
 /// The most vertices in a cycle.
 const MAX_LENGTH: usize = 160;
 /// A pair passes the screen if this many edges do not rule it out.
 const SCREEN_EFFORT: usize = 200;
+/// What each edge adds to a path's length, as a share of the least violation, so that short cycles win ties.
+const HOP: f32 = 0.1;
+const CYCLES_PER_PAIR: usize = 2;
+/// The share of a cycle's violation by which its own pair is raised before the next search.
+const OWN_RELIEF: f32 = 0.3;
 
 #[derive(Clone, Copy, Default)]
 struct Visit {
@@ -132,10 +137,9 @@ pub fn screen(
 /// Looks for violated cycles through each of these pairs. Each one found lengthens its edges, so that later paths
 /// take other ways.
 pub fn separate(pairs: &[Value], support: Support, effort: usize, least: f32, meter: &Meter) -> Inequalities {
-    let (mut found, mut paths) = (Inequalities::default(), Paths::new(support, least * knob("hop", 0.1) as f32));
-    let (relief, own, again) = (knob("cr", 1.0) as f32, knob("co", 0.3) as f32, knob("cagain", 2.0) as usize);
+    let (mut found, mut paths) = (Inequalities::default(), Paths::new(support, least * HOP));
     for &(u, v, mut x) in pairs.iter().take_while(|_| !meter.interrupted()) {
-        for _ in 0..again {
+        for _ in 0..CYCLES_PER_PAIR {
             let (length, scanned) = paths.search([u, v], 1.0 - x - least / 2.0, effort);
             meter.spend(40 + 6 * scanned + 20 * paths.path.len());
             if !(3..=MAX_LENGTH).contains(&paths.path.len()) {
@@ -143,9 +147,9 @@ pub fn separate(pairs: &[Value], support: Support, effort: usize, least: f32, me
             }
             found.push(Shape::Cycle, paths.path.iter().copied());
             let violation = 1.0 - x - length;
-            let share = relief * violation / paths.path.len() as f32;
+            let share = violation / paths.path.len() as f32;
             paths.path.windows(2).for_each(|edge| paths.support.lower(edge[0], edge[1], share));
-            x += own * violation;
+            x += OWN_RELIEF * violation;
         }
     }
     found

@@ -83,14 +83,14 @@ impl<'a> Neighbourhood<'a> {
     fn fill_row(&mut self, i: usize, ticks: &mut usize) {
         let v = self.members[i];
         let (entries, raised) = (self.support.row(v), self.raised.get(&v).map_or(&[][..], Vec::as_slice));
-        // A hub's row is not read in full for each of its neighbours.
-        let most = 32 * self.members.len();
+        // A hub's row is not read in full for each of its neighbours, and only the latest raises count.
+        let most = 16 * self.members.len();
         if entries.len() > most.max(Support::SORTED) {
             *ticks += most;
             self.matrix.fill_row(i, self.members.iter().map(|&u| self.support.value(v, u)).enumerate());
         } else {
-            let raised = &raised[raised.len().saturating_sub(most)..];
-            *ticks += 40 + entries.len() + raised.len();
+            let raised = &raised[raised.len().saturating_sub(most / 2)..];
+            *ticks += 60 + 2 * (entries.len() + raised.len());
             let number = |u: Vertex| usize::from(self.numbers[u as usize]).checked_sub(1).unwrap_or(i);
             self.matrix.fill_row(i, entries.iter().chain(raised).map(|&(u, x)| (number(u), x)));
         }

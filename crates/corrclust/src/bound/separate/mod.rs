@@ -13,88 +13,99 @@ use leaves::{Blocks, Neighbourhood};
 use point::{MAX_COLUMNS, Matrix, Support};
 
 use super::inequality::{Inequalities, Shape};
-use super::rows::Rows;
+use super::rows::{Rows, clip};
 use super::variables::Variables;
 use crate::model::{Instance, Vertex};
-use crate::work::{Meter, Workers, knob};
+use crate::work::{Meter, Workers};
+
+/// The most leaves of a star. On a sparse instance, where each pair of leaves is a new variable, stars begin with
+/// fewer and grow by some in each round.
+const MAX_LEAVES: usize = 30;
+const FIRST_LEAVES: usize = 12;
+const MORE_LEAVES: usize = 4;
+/// Stars are sought on a full matrix if it has this many cells for each entry of the support, or fewer.
+const CELLS_PER_ENTRY: usize = 100;
+/// 2-partitions are sought on up to this many vertices, from this many tight rows for each.
+const MAX_PARTITION_VERTICES: usize = 1500;
+const PARTITION_SEEDS: usize = 3;
+/// The edges that the search for a cycle may scan: its share of this many passes over the support, or this many.
+const CYCLE_PASSES: usize = 17;
+const CYCLE_EFFORT: usize = 170;
 
 /// Whether the instance is small or dense enough for all its pairs to take part, the fuzzy ones too.
 pub fn is_complete(instance: &Instance) -> bool {
     let n = instance.vertex_count();
-    n <= MAX_COLUMNS && knob("complete", 10.0) as usize * instance.pair_count() >= n * n
+    n <= MAX_COLUMNS && 10 * instance.pair_count() >= n * n
 }
 
-#[derive(Clone, Default)]
+/// The point to cut off.
+#[derive(Clone, Copy)]
+pub struct Point<'a> {
+    pub instance: &'a Instance,
+    pub variables: &'a Variables,
+    /// Its values before clipping.
+    pub z: &'a [f32],
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Separator {
-    /// Whether the costlier families and longer searches are in use.
-    pub escalated: bool,
+    /// Whether to seek 2-partitions and slight violations too.
+    pub thorough: bool,
+    rounds: usize,
 }
 
 impl Separator {
-    pub fn escalate(&mut self) -> bool {
-        !std::mem::replace(&mut self.escalated, true)
-    }
-
-    #[allow(clippy::too_many_arguments)]
+    /// Violated inequalities that are not among `rows`.
     pub fn separate(
         &mut self,
-        instance: &Instance,
-        variables: &Variables,
-        point: &[f32],
+        point: Point,
         rows: &Rows,
         workers: &Workers,
         rng: &mut Rng,
         meter: &Meter,
     ) -> Inequalities {
-        let n = instance.vertex_count();
-        let values = variables.ends.iter().zip(point).map(|(&(u, v), &x)| (u, v, x));
+        let (Point { instance, variables, z }, n) = (point, point.instance.vertex_count());
+        let values = variables.ends.iter().zip(z).map(|(&(u, v), &z)| (u, v, clip(z)));
         let support = Support::new(n, values.clone());
         meter.spend(3 * variables.len() + 3 * support.entry_count() + 10 * rows.rows.len());
         let ticks = 50 * support.entry_count() as u64;
-        let shares = workers.lanes(ticks);
-        let mut forks = |count: usize| (0..count).map(|share| (share, rng.fork())).collect::<Vec<_>>();
-        let mut found = Vec::new();
+        let lanes = workers.lanes(ticks);
+        let mut forks = || (0..lanes).map(|lane| (lane, rng.fork())).collect::<Vec<_>>();
+        let (mut found, complete) = (Vec::new(), is_complete(instance));
 
-        let complete = is_complete(instance);
         if complete || instance.unlisted() != 0 || instance.has_sources() {
-            let dense = n <= MAX_COLUMNS && n * n <= knob("dense", 100.0) as usize * support.entry_count();
-            found.extend(workers.map(forks(shares), ticks, |(share, mut rng)| {
+            let leaves = MAX_LEAVES.min(FIRST_LEAVES + MORE_LEAVES * self.rounds);
+            found.extend(workers.map(forks(), ticks, |(lane, mut rng)| {
                 // Runs of neighbouring centres keep memory access local.
-                let centres = instance.vertices().filter(|&v| v as usize / (n / 64 / shares + 1) % shares == share);
-                if dense {
+                let centres = instance.vertices().filter(|&v| v as usize / (n / 64 / lanes + 1) % lanes == lane);
+                if n <= MAX_COLUMNS && n * n <= CELLS_PER_ENTRY * support.entry_count() {
                     meter.spend(n * n / 4);
-                    stars::separate(centres, &support, Blocks::new(Matrix::of_all(&support)), &mut rng, meter)
+                    let blocks = Blocks::new(Matrix::of_all(&support));
+                    stars::separate(centres, &support, blocks, MAX_LEAVES, &mut rng, meter)
                 } else {
-                    stars::separate(centres, &support, Neighbourhood::new(&support), &mut rng, meter)
+                    stars::separate(centres, &support, Neighbourhood::new(&support), leaves, &mut rng, meter)
                 }
             }));
-            if self.escalated && n <= 1500 {
-                let matrix = Matrix::of_all(&support);
+            if self.thorough && n <= MAX_PARTITION_VERTICES {
+                let (matrix, seeds) = (Matrix::of_all(&support), partitions::seeds(rows, PARTITION_SEEDS * n));
                 meter.spend(n * n / 4);
-                let tight = rows.inequalities.iter().zip(&rows.rows).filter(|(_, row)| row.multiplier > 0.0);
-                let partitions = tight.filter_map(|((shape, vertices), _)| match shape {
-                    Shape::Partition { centres } if vertices.len() < 24 => Some((centres, vertices)),
-                    _ => None,
-                });
-                let mut seeds: Vec<_> = partitions.collect();
-                seeds.truncate(knob("pseeds", 3.6) as usize * n);
-                found.extend(workers.map(forks(shares), ticks, |(share, mut rng)| {
-                    let seeds = &seeds[seeds.len() * share / shares..seeds.len() * (share + 1) / shares];
+                found.extend(workers.map(forks(), ticks, |(lane, mut rng)| {
+                    let seeds = &seeds[seeds.len() * lane / lanes..seeds.len() * (lane + 1) / lanes];
                     partitions::separate(seeds, n, &matrix, &mut rng, meter)
                 }));
             }
         }
         let negative = values.clone().zip(&variables.weights[..instance.pair_count()]).filter(|&(_, &w)| w < 0);
         if !complete && negative.clone().next().is_some() {
-            let least = if self.escalated { knob("cviol2", 0.005) } else { knob("cviol", 0.05) } as f32;
+            let least = if self.thorough { 0.005 } else { 0.05 };
             let pairs = cycles::screen(negative.map(|(pair, _)| pair), n, values, least, meter);
-            let effort = (knob("cbudget", 15.0) as usize * support.entry_count() / pairs.len().max(1))
-                .max(knob("ceff", 150.0) as usize);
-            let shares = pairs.chunks(pairs.len().div_ceil(shares).max(1)).collect();
+            let effort = CYCLE_EFFORT.max(CYCLE_PASSES * support.entry_count() / pairs.len().max(1));
+            let shares = pairs.chunks(pairs.len().div_ceil(lanes).max(1)).collect();
             found.extend(
                 workers.map(shares, ticks, |pairs| cycles::separate(pairs, support.clone(), effort, least, meter)),
             );
         }
+        self.rounds += 1;
         without_repeats(found, rows)
     }
 }

@@ -6,11 +6,19 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::point::{DIAGONAL, Matrix, add_and_pick};
 use crate::bound::inequality::{Inequalities, Shape};
+use crate::bound::rows::Rows;
 use crate::model::Vertex;
-use crate::work::{Meter, knob};
+use crate::work::Meter;
 
 const CENTRE: f32 = 1.0;
 const LEAF: f32 = -1.0;
+/// How often a search forces a new centre in before it gives up.
+const KICKS: usize = 6;
+/// Larger inequalities cost more in the sweeps than they add to the bound.
+const MAX_MEMBERS: usize = 10;
+const MAX_SEED_MEMBERS: usize = 23;
+const LEAST_GAIN: f32 = 0.02;
+const LEAST_VIOLATION: f32 = 0.027;
 
 struct Search<'a, S> {
     simd: S,
@@ -64,16 +72,17 @@ impl<S: Simd> Search<'_, S> {
 
     /// Adds and drops vertices, other than `kept`, until no single change helps.
     #[inline(always)]
-    fn climb(&mut self, kept: usize, most: usize, least: f32, salt: u32) {
-        for _ in 0..most {
+    fn climb(&mut self, kept: usize, salt: u32) {
+        for _ in 0..MAX_MEMBERS {
             let droppable = (0..self.members.len()).filter(|&i| self.members[i].0 != kept);
             let (place, worth) = droppable
                 .map(|i| (i, self.worth(self.members[i])))
                 .fold((0, f32::MAX), |a, b| if b.1 < a.1 { b } else { a });
-            let outsider = self.best.filter(|&v| gain(self.field[v]) > least.max(-worth) && self.members.len() < most);
+            let outsider =
+                self.best.filter(|&v| gain(self.field[v]) > LEAST_GAIN.max(-worth) && self.members.len() < MAX_MEMBERS);
             if let Some(v) = outsider {
                 self.add(v, if self.field[v] > 0.0 { LEAF } else { CENTRE }, salt);
-            } else if worth < least / 2.0 {
+            } else if worth < LEAST_GAIN / 2.0 {
                 let (v, side) = self.members.swap_remove(place);
                 self.violation -= worth;
                 self.shift(v, -side, salt);
@@ -82,6 +91,16 @@ impl<S: Simd> Search<'_, S> {
             }
         }
     }
+}
+
+/// The first `count` tight rows to search from, as their number of centres and their vertices.
+pub fn seeds(rows: &Rows, count: usize) -> Vec<(u8, &[Vertex])> {
+    let tight = rows.inequalities.iter().zip(&rows.rows).filter(|(_, row)| row.multiplier > 0.0);
+    let partitions = tight.filter_map(|((shape, vertices), _)| match shape {
+        Shape::Partition { centres } if vertices.len() <= MAX_SEED_MEMBERS => Some((centres, vertices)),
+        _ => None,
+    });
+    partitions.take(count).collect()
 }
 
 pub fn separate(seeds: &[(u8, &[Vertex])], n: usize, matrix: &Matrix, rng: &mut Rng, meter: &Meter) -> Inequalities {
@@ -107,12 +126,6 @@ fn search(
         best: None,
         ticks: 0,
     };
-    let (kicks, most, least, least_violation) = (
-        knob("kicks", 4.0) as usize,
-        knob("pmost", 14.0) as usize,
-        knob("pgain", 0.02) as f32,
-        knob("pviol", 0.05) as f32,
-    );
     let mut near = Vec::new();
     for &(centres, vertices) in seeds.iter().take_while(|_| !meter.interrupted()) {
         search.members.clear();
@@ -123,7 +136,7 @@ fn search(
                 search.add(v as usize, if i < centres.into() { CENTRE } else { LEAF }, 0);
             }
         }
-        for _ in 0..kicks {
+        for _ in 0..KICKS {
             // The new centre is a neighbour of a leaf, the best of a few.
             let leaves = search.members.iter().filter(|member| member.1 == LEAF);
             let Some(&(leaf, _)) = leaves.clone().nth(rng.usize(..leaves.count().max(1))) else { break };
@@ -133,9 +146,9 @@ fn search(
             let drawn = (0..3).filter_map(|_| rng.choice(&near).copied());
             let Some(forced) = drawn.min_by(|&a, &b| search.field[a].total_cmp(&search.field[b])) else { continue };
             search.add(forced, CENTRE, rng.u32(..));
-            search.climb(forced, most, least, rng.u32(..));
-            search.climb(usize::MAX, if search.violation > least_violation { most } else { 0 }, least, rng.u32(..));
-            if search.violation > least_violation {
+            search.climb(forced, rng.u32(..));
+            if search.violation > LEAST_VIOLATION {
+                search.climb(usize::MAX, rng.u32(..));
                 search.members.sort_unstable_by_key(|member| member.1 == LEAF);
                 let centres = search.members.iter().filter(|member| member.1 == CENTRE).count() as u8;
                 if centres > 0 {

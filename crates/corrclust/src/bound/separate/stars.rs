@@ -11,12 +11,22 @@ use super::leaves::Leaves;
 use super::point::{DIAGONAL, Support, add_and_pick};
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::model::Vertex;
-use crate::work::{Meter, knob};
+use crate::work::Meter;
+
+/// The first leaves to try: for triangles, and for larger stars at least, or else one neighbour in three.
+const TRIANGLE_TRIES: usize = 100;
+const STAR_TRIES: usize = 30;
+const LEAST_GAIN: f32 = 0.03;
+const LEAST_VIOLATION: f32 = 0.025;
+/// The shares of a star's violation by which its spokes are lowered and the pairs of its leaves raised.
+const SPOKE_RELIEF: f32 = 0.42;
+const RIM_RELIEF: f32 = 0.5;
 
 /// The search around one centre.
 #[derive(Default)]
 struct Search {
     centre: Vertex,
+    most_leaves: usize,
     /// The value between the centre and each leaf, less what the rows found so far will take from it.
     spokes: Vec<f32>,
     seeds: Vec<usize>,
@@ -32,10 +42,11 @@ pub fn separate<L: Leaves>(
     centres: impl Iterator<Item = Vertex>,
     support: &Support,
     mut leaves: L,
+    most_leaves: usize,
     rng: &mut Rng,
     meter: &Meter,
 ) -> Inequalities {
-    let (level, mut search, mut neighbours) = (Level::new(), Search::default(), Vec::new());
+    let (level, mut search, mut neighbours) = (Level::new(), Search { most_leaves, ..Search::default() }, Vec::new());
     for centre in centres.take_while(|_| !meter.interrupted()) {
         neighbours.clear();
         neighbours.extend(support.row(centre).iter().filter(|&&(_, x)| x > 0.02));
@@ -72,15 +83,7 @@ impl Search {
 
     /// Forces a leaf into the star, then adds and drops others while the violation grows.
     #[inline(always)]
-    fn climb(
-        &mut self,
-        simd: impl Simd,
-        seed: usize,
-        most: usize,
-        leaves: &mut impl Leaves,
-        salt: u32,
-        least_gain: f32,
-    ) {
+    fn climb(&mut self, simd: impl Simd, seed: usize, most: usize, leaves: &mut impl Leaves, salt: u32) {
         let mut next = Some(seed);
         // The values read need not be symmetric, so the walk could go round in circles.
         for _ in 0..3 * most {
@@ -94,7 +97,7 @@ impl Search {
                     self.star.push(leaf);
                     (leaf, -1.0)
                 }
-                _ if worth < least_gain / 2.0 => {
+                _ if worth < LEAST_GAIN / 2.0 => {
                     self.violation -= worth;
                     (self.star.swap_remove(place), 1.0)
                 }
@@ -105,17 +108,19 @@ impl Search {
             }
             self.ticks += 20 + self.gains.len() / 10 + self.star.len();
             next = add_and_pick(simd, &mut self.gains, (factor, leaves.row(leaf, &mut self.ticks)), salt, |gain| gain);
-            next = next.filter(|&leaf| self.gains[leaf] > least_gain && leaf != seed);
+            next = next.filter(|&leaf| self.gains[leaf] > LEAST_GAIN && leaf != seed);
         }
     }
 
-    fn keep(&mut self, leaves: &mut impl Leaves, (relief, rim): (f32, f32)) {
+    fn keep(&mut self, leaves: &mut impl Leaves) {
         let rim_pairs = self.star.len() * (self.star.len() - 1) / 2;
         self.ticks += 8 * rim_pairs;
         for (i, &leaf) in self.star.iter().enumerate() {
-            self.star[..i].iter().for_each(|&other| leaves.raise(leaf, other, rim * self.violation / rim_pairs as f32));
+            self.star[..i]
+                .iter()
+                .for_each(|&other| leaves.raise(leaf, other, RIM_RELIEF * self.violation / rim_pairs as f32));
             self.covered[leaf] = true;
-            self.spokes[leaf] -= relief * self.violation / self.star.len() as f32;
+            self.spokes[leaf] -= SPOKE_RELIEF * self.violation / self.star.len() as f32;
         }
         let star = self.star.iter().map(|&i| leaves.vertex(i));
         self.found.push(Shape::Partition { centres: 1 }, std::iter::once(self.centre).chain(star));
@@ -124,41 +129,24 @@ impl Search {
 
 #[inline(always)]
 fn around(simd: impl Simd, search: &mut Search, leaves: &mut impl Leaves, rng: &mut Rng) {
-    let (least_gain, least, relief, walk) = (
-        knob("lgain", 0.03) as f32,
-        knob("lviol", 0.025) as f32,
-        knob("relief", 0.42) as f32,
-        knob("walk", 2.0) as usize,
-    );
-    let more = (search.seeds.iter().map(|&i| search.spokes[i]).sum::<f32>() as f64 / knob("sdeg", 1e9)).max(1.0);
-    for (most, rim, tries, wanted) in [
-        (
-            knob("leaves", 30.0) as usize,
-            knob("rr", 0.5) as f32,
-            (knob("stries", 30.0) * more) as usize,
-            (knob("swant", 28.0) * more) as usize,
-        ),
-        (2, knob("rt", 0.48) as f32, knob("ttries", 100.0) as usize, knob("twant", 115.0) as usize),
-    ] {
+    for (most, tries) in [(search.most_leaves, STAR_TRIES.max(search.seeds.len() / 3)), (2, TRIANGLE_TRIES)] {
         search.covered.clear();
         search.covered.resize(search.spokes.len(), false);
-        let (mut found, mut steps) = (0, 0);
+        let mut failures = 0;
         for i in 0..search.seeds.len().min(tries) {
-            let seed = search.seeds[i];
-            if found == wanted {
-                break;
-            }
-            if steps % walk == 0 || most == 2 {
+            // A star that fell short gets a second seed before the search starts afresh.
+            if failures % 2 == 0 || most == 2 {
                 search.clear();
             }
+            let seed = search.seeds[i];
             if search.covered[seed] || search.star.contains(&seed) {
                 continue;
             }
-            steps += 1;
-            search.climb(simd, seed, most, leaves, rng.u32(..), least_gain);
-            if search.violation > least && search.star.len() >= most.min(3) {
-                search.keep(leaves, (relief, rim));
-                (found, steps) = (found + 1, 0);
+            search.climb(simd, seed, most, leaves, rng.u32(..));
+            failures += 1;
+            if search.violation > LEAST_VIOLATION && search.star.len() >= most.min(3) {
+                search.keep(leaves);
+                failures = 0;
             }
         }
     }

@@ -1,0 +1,26 @@
+use super::*;
+use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
+
+#[test]
+fn contracting_persistent_pairs_keeps_the_optimum() {
+    let mut removed = 0;
+    for_each_seed(3000, |rng, _| {
+        let n = rng.usize(2..10);
+        let instance = derived_instance(rng, n);
+        let reduced = contract_persistent(&instance);
+        assert_eq!(optimum(&reduced.instance), optimum(&instance));
+        removed += instance.vertex_count() - reduced.instance.vertex_count();
+    });
+    assert!(removed > 2000, "only {removed} vertices were removed");
+}
+
+#[test]
+fn a_clustering_of_the_contraction_costs_the_same_when_lifted() {
+    for_each_seed(200, |rng, _| {
+        let instance = derived_instance(rng, 7);
+        let Reduced { instance: small, map } = contract_persistent(&instance);
+        for_each_partition(small.vertex_count(), |labels| {
+            assert_eq!(small.cost(labels), instance.cost(&lift(labels, &map)));
+        });
+    });
+}

@@ -1,0 +1,56 @@
+use super::clustering::Clustering;
+use super::*;
+use crate::testing::{derived_instance, for_each_seed, optimum};
+
+fn random_labels(instance: &Instance, rng: &mut Rng) -> Vec<u32> {
+    let clusters = rng.u32(1..=instance.vertex_count() as u32);
+    repair(instance, instance.vertices().map(|_| rng.u32(..clusters)).collect())
+}
+
+#[test]
+fn a_move_gains_what_it_says() {
+    for_each_seed(300, |rng, _| {
+        let instance = derived_instance(rng, 12);
+        let mut clustering = Clustering::new(&instance, random_labels(&instance, rng));
+        for v in instance.vertices() {
+            let (before, best) = (instance.cost(&clustering.labels), clustering.best_move(v, rng.u32(..), |_| true));
+            if best.gain > -crate::model::MAX_TOTAL_WEIGHT {
+                clustering.apply(v, best.target);
+                assert_eq!(instance.cost(&clustering.labels), before - best.gain);
+            }
+        }
+    });
+}
+
+#[test]
+fn recombining_is_no_worse_than_either_parent() {
+    for_each_seed(1000, |rng, meter| {
+        let instance = derived_instance(rng, 14);
+        let (a, b) = (settle(&instance, random_labels(&instance, rng), rng, meter), random_labels(&instance, rng));
+        let b = if rng.bool() { polish(&instance, b, rng, meter) } else { b };
+        assert!(instance.cost(&recombine(&instance, &a, &b, meter)) <= instance.cost(&a).min(instance.cost(&b)));
+    });
+}
+
+#[test]
+fn enumeration_finds_the_optimum() {
+    for_each_seed(1000, |rng, _| {
+        let n = rng.usize(1..=MAX_ENUMERATED);
+        let instance = derived_instance(rng, n);
+        let answer = enumerate(&instance);
+        assert_eq!((answer.cost, instance.cost(&answer.labels)), (optimum(&instance), optimum(&instance)));
+    });
+}
+
+#[test]
+fn the_portfolio_keeps_the_rules_and_nearly_always_finds_a_small_optimum() {
+    let mut hits = 0;
+    for_each_seed(100, |rng, meter| {
+        let instance = derived_instance(rng, 12);
+        let (first, lanes) = (first_answer(&instance, rng, meter), &mut [Portfolio::default(), Portfolio::default()]);
+        let best = improve(&instance, &first, lanes, &Workers::new(1, true), rng, &meter.fresh(3_000_000));
+        assert!(best.cost == instance.cost(&best.labels) && best.cost <= first.cost && first.cost < Weight::MAX);
+        hits += usize::from(best.cost == optimum(&instance));
+    });
+    assert!(hits >= 97, "only {hits} optima were found");
+}
