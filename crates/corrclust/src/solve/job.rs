@@ -20,7 +20,7 @@ const GUIDED_TURN: u64 = 2000;
 const GUIDE_TRIAL: u64 = 4000;
 const GUIDE_GAP: f64 = 0.02;
 /// A lane of the search needs this many ticks for each unit of size.
-const SHORTEST_LANE: u64 = 50;
+const SHORTEST_LANE: u64 = 120;
 
 pub struct Job<'a> {
     /// The number of the component.
@@ -37,6 +37,8 @@ pub struct Job<'a> {
     bound_ticks: u64,
     /// `search_ticks` when the search last found something.
     last_success: u64,
+    /// Whether the bound lately closed the gap much faster than the search.
+    bound_leads: bool,
 }
 
 impl<'a> Job<'a> {
@@ -58,7 +60,19 @@ impl<'a> Job<'a> {
             Box::new((shrunk, std::mem::replace(&mut best, search::first_answer(&instance, &mut rng, meter))))
         });
         let (tree, lanes) = (None, Vec::new());
-        Self { component, instance, best, kernel, tree, lanes, rng, search_ticks: 0, bound_ticks: 0, last_success: 0 }
+        Self {
+            component,
+            instance,
+            best,
+            kernel,
+            tree,
+            lanes,
+            rng,
+            search_ticks: 0,
+            bound_ticks: 0,
+            last_success: 0,
+            bound_leads: false,
+        }
     }
 
     /// What effort is shared out by.
@@ -104,7 +118,13 @@ impl<'a> Job<'a> {
         }
         let idle = self.search_ticks > 4 * self.last_success + PATIENCE * self.size();
         let share = if settings.effort == Effort::Exact { 0.15 } else { 0.25 };
-        if idle { share / 5.0 } else { share }
+        if idle {
+            share / 5.0
+        } else if self.bound_leads {
+            0.1
+        } else {
+            share
+        }
     }
 
     /// Spends about the meter's allowance, with the search in this many lanes beside the bound.
@@ -112,6 +132,7 @@ impl<'a> Job<'a> {
         let ticks = meter.left();
         let for_search = (self.search_share(settings, ticks) * ticks as f64) as u64;
         let (bound_turn, search_turn) = (meter.fresh(ticks - for_search), meter.fresh(for_search));
+        let (cost_before, bound_before) = (self.cost(), self.bound());
         let cutoff = terms.target(self.cost()) - self.spent();
         let (instance, best, mut rng) = (&*self.instance, &self.best, self.rng.fork());
         let lanes = lanes.min((for_search / (SHORTEST_LANE * self.size())).max(1) as usize);
@@ -139,6 +160,7 @@ impl<'a> Job<'a> {
         if let Some(found) = self.tree.as_ref().and_then(|tree| tree.best.as_ref()) {
             self.best.absorb(&self.instance, &found.labels, &bound_turn);
         }
+        self.bound_leads = (self.bound() - bound_before) / 10 > cost_before - self.cost();
         self.bound_ticks += bound_turn.spent();
         meter.spend(bound_turn.spent() as usize);
         if self.is_proved(terms) {

@@ -42,9 +42,12 @@ pub fn run(
     mut go_on: impl FnMut(&Split) -> bool,
 ) {
     let size: u64 = split.jobs.iter().map(Job::size).sum();
-    let mut left = allowance(settings, size);
-    let (began, mut spent, mut length) = (Instant::now(), 0, FIRST_TICKS * size + 1_000_000);
+    let (began, mut spent, mut left) = (Instant::now(), 0, allowance(settings, size));
+    // A quick run makes one short try, and spends the rest only if that finds something.
+    let is_quick = settings.effort == Effort::Fast && !settings.bound;
+    let mut length = if is_quick { left / 3 } else { FIRST_TICKS * size + 1_000_000 };
     while go_on(split) && left > 0 && !deadline.has_passed() {
+        let cost = split.cost();
         let open: Vec<&mut Job> = split.jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
         let size: u64 = open.iter().map(|job| job.size()).sum();
         if open.is_empty() {
@@ -68,7 +71,10 @@ pub fn run(
             meter.spent()
         });
         let used: u64 = turns.into_iter().sum();
-        (spent, left) = (spent + used, if ticks == left { 0 } else { left.saturating_sub(used) });
-        length = (2 * length).min(longest_round(size));
+        (spent, left) = (spent + used, left.saturating_sub(if is_quick || ticks == left { ticks } else { used }));
+        if is_quick && split.cost() == cost {
+            break;
+        }
+        length = if is_quick { left } else { (2 * length).min(longest_round(size)) };
     }
 }

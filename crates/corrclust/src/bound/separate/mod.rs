@@ -4,6 +4,7 @@
 mod cycles;
 mod leaves;
 mod partitions;
+mod paths;
 mod point;
 mod stars;
 
