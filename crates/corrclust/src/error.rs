@@ -1,6 +1,6 @@
 //! Why a problem or a setting is refused.
 
-use crate::model::{MAX_SOURCES, MAX_VERTICES, Vertex};
+use crate::model::{MAX_PAIRS, MAX_SOURCES, MAX_VERTICES, Vertex};
 
 /// Why a problem or a setting is refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -8,6 +8,9 @@ pub enum Error {
     /// More vertices than [`MAX_VERTICES`].
     #[error("{0} vertices are more than the limit of {MAX_VERTICES}")]
     TooManyVertices(usize),
+    /// More pairs than [`MAX_PAIRS`].
+    #[error("{0} pairs are more than the limit of {MAX_PAIRS}")]
+    TooManyPairs(usize),
     /// More sources than [`MAX_SOURCES`].
     #[error("one record per source works with at most {MAX_SOURCES} sources")]
     TooManySources,

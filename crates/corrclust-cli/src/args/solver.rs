@@ -17,7 +17,7 @@ pub struct SolverArgs {
     /// Go on until the answer is proved optimal
     #[arg(long, help_heading = "Effort")]
     exact: bool,
-    /// Seek no lower bound; spend all the time on the clustering
+    /// Seek only the clustering, and report no lower bound
     #[arg(long, conflicts_with = "exact", help_heading = "Effort")]
     no_bound: bool,
     /// Work until the answer is proved or this many seconds have passed, reading and writing included

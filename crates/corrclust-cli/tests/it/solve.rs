@@ -41,6 +41,14 @@ fn standard_input_gives_an_edit_list() {
 }
 
 #[test]
+fn standard_input_serves_one_input_only() {
+    let folder = Folder::with(&[]);
+    let mut child = folder.command("solve - --cannot-link -").spawn().unwrap();
+    child.stdin.take().unwrap().write_all(GRAPH.as_bytes()).unwrap();
+    assert_fails(finish(child), 2, "only one input");
+}
+
+#[test]
 fn rules_bind_solve_and_verify() {
     let folder = Folder::with(&[("g.gr", GRAPH), ("free.csv", CLUSTERS), ("must", "6 7\n"), ("cannot", "1 2\n")]);
     assert_eq!(folder.run("solve g.gr --must-link must --cannot-link cannot -o out.csv").0, 0);

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::Result;
 use crate::error::bail;
@@ -25,6 +26,10 @@ pub enum Part {
 
 pub(super) fn file(path: &Path) -> Result<Opened<'static>> {
     if path == Path::new("-") {
+        static TAKEN: AtomicBool = AtomicBool::new(false);
+        if TAKEN.swap(true, Ordering::Relaxed) {
+            bail!("it was read already; only one input can be `-`");
+        }
         return stream(io::stdin());
     }
     let metadata = path.metadata()?;

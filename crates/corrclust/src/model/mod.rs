@@ -28,6 +28,8 @@ pub const FORBIDDEN: Weight = Weight::MIN;
 pub const MAX_TOTAL_WEIGHT: Weight = 1 << 60;
 /// The most vertices a problem may have.
 pub const MAX_VERTICES: usize = 250_000_000;
+/// The most pairs a problem may list.
+pub const MAX_PAIRS: usize = 1_000_000_000;
 /// The most sources that [`Rules::sources`] may name.
 pub const MAX_SOURCES: usize = SourceSet::BITS as usize;
 

@@ -1,7 +1,7 @@
 //! A problem as a user states it: real weights, possibly repeated pairs, and hard rules.
 
 use super::scale::Scale;
-use super::{Instance, MAX_VERTICES, Rules, Vertex, Weight};
+use super::{Instance, MAX_PAIRS, MAX_VERTICES, Rules, Vertex, Weight};
 use crate::Error;
 
 /// Evidence on two vertices. Positive: the same; negative: different; zero: unknown.
@@ -69,6 +69,9 @@ impl Problem {
     pub fn new(vertices: usize, mut pairs: Vec<Pair>, unlisted: f64, repeats: Repeats) -> Result<Self, Error> {
         if vertices > MAX_VERTICES {
             return Err(Error::TooManyVertices(vertices));
+        }
+        if pairs.len() > MAX_PAIRS {
+            return Err(Error::TooManyPairs(pairs.len()));
         }
         if !(unlisted <= 0.0 && unlisted.is_finite()) {
             return Err(Error::Invalid(format!("the unlisted weight must be zero or negative, not {unlisted}")));

@@ -49,7 +49,7 @@ pub struct Portfolio {
     favour: [f64; METHODS.len()],
     /// The recent gain per tick.
     usual_rate: f64,
-    spent: u64,
+    spent: [u64; METHODS.len()],
     /// Whether this is the portfolio inside [`Method::Focus`], the last method, which it then leaves out.
     focused: bool,
 }
@@ -58,13 +58,13 @@ impl Portfolio {
     /// Makes one attempt with the method that is most due, and keeps what got better.
     pub fn attempt(&mut self, instance: &Instance, answer: &mut Answer, rng: &mut Rng, meter: &Meter) {
         let (began, before) = (meter.spent(), answer.cost);
-        // Attempts grow with the work done, since slower cooling finds what quick cooling has missed.
-        let longest = (self.spent as f64 / 2.0).max(SHORTEST * size(instance));
+        let (shortest, longest) = (SHORTEST * size(instance), LONGEST * size(instance));
         let weight = |method: usize| METHODS[method].share(instance) * self.favour[method].exp2();
-        let due = |method: usize| self.charged[method] + longest / weight(method);
-        let pick =
-            (0..METHODS.len() - usize::from(self.focused)).min_by(|&a, &b| due(a).total_cmp(&due(b))).unwrap_or(0);
-        let ticks = (longest * 0.3_f64.powf(rng.f64())).clamp(SHORTEST * size(instance), LONGEST * size(instance));
+        let due = |method: usize| self.charged[method] + shortest / weight(method);
+        let methods = 0..METHODS.len() - usize::from(self.focused);
+        let pick = methods.min_by(|&a, &b| due(a).total_cmp(&due(b))).unwrap_or(0);
+        // A method's attempts grow with its work, since slower cooling finds what quick cooling has missed.
+        let ticks = (self.spent[pick] as f64 * 0.3_f64.powf(rng.f64())).clamp(shortest, longest);
         let labels = match ticks.min(meter.left() as f64) {
             few if few < TOO_SHORT * size(instance) => polish(instance, answer.labels.clone(), rng, meter),
             ticks => METHODS[pick].run(instance, &answer.labels, ticks as u64, rng, meter),
@@ -77,7 +77,7 @@ impl Portfolio {
         self.favour[pick] = (self.favour[pick] + change).clamp(0.0, MAX_FAVOUR);
         self.usual_rate = (self.usual_rate + rate) / 2.0;
         self.charged[pick] += ticks as f64 / (METHODS[pick].share(instance) * self.favour[pick].exp2());
-        self.spent += ticks;
+        self.spent[pick] += ticks;
     }
 }
 
@@ -93,6 +93,7 @@ impl Method {
             Self::Anneal(unrest) if dense && (0.1..0.3).contains(&unrest) => 20.0,
             // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
             Self::Anneal(unrest) if unrest < 0.3 => 2.0 + f64::from((unrest < 0.1) == (instance.unlisted() != 0)),
+            Self::Rebuild if !dense => 2.0,
             _ => 1.0,
         }
     }
