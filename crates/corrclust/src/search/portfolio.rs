@@ -6,7 +6,7 @@ use super::anneal::anneal;
 use super::clustering::Clustering;
 use super::focus::firm_cores;
 use super::multilevel::{Origin, cycle, lift, project};
-use super::{Answer, chains, polish};
+use super::{Answer, chains, polish, recombine};
 use crate::model::Instance;
 use crate::work::Meter;
 
@@ -15,6 +15,8 @@ const SHORTEST: f64 = 100.0;
 const LONGEST: f64 = 100_000.0;
 /// With fewer left, there is time only to polish.
 const TOO_SHORT: f64 = 25.0;
+/// Starting afresh takes the best of up to this many starts.
+const MAX_STARTS: usize = 4;
 /// A method gets at most 2 to the power of this times its usual share.
 const MAX_FAVOUR: f64 = 3.0;
 
@@ -123,8 +125,14 @@ impl Method {
                 cycle(instance, Origin::Given(lift(&answer.labels, &cores)), 0, |_, _| {}, rng, meter)
             }
             Self::Rebuild => {
-                let fresh =
-                    cycle(instance, Origin::Gathered, if rng.bool() { 0 } else { usize::MAX }, |_, _| {}, rng, meter);
+                let (began, mut starts) = (meter.spent(), 1);
+                let start = |rng: &mut Rng| {
+                    cycle(instance, Origin::Gathered, [0, 1, usize::MAX][rng.usize(..3)], |_, _| {}, rng, meter)
+                };
+                let mut fresh = start(rng);
+                while starts < MAX_STARTS && (starts < 2 || meter.spent() - began < ticks) && !meter.interrupted() {
+                    (fresh, starts) = (recombine(instance, &fresh, &start(rng), meter), starts + 1);
+                }
                 let fresh = polish(instance, fresh, rng, meter);
                 polish(instance, cycle(instance, Origin::Given(fresh), 0, heat(0.1), rng, meter), rng, meter)
             }

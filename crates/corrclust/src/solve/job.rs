@@ -106,12 +106,16 @@ impl<'a> Job<'a> {
         self.bound() >= terms.target(self.cost())
     }
 
+    /// Whether the relaxation may soon come near a clustering: the instance is small, or needs cycles alone.
+    fn suits_guide(&self) -> bool {
+        let is_sparse = 10 * self.size() < (self.instance.vertex_count() as u64).pow(2);
+        self.size() < 2000 || is_sparse && (self.instance.unlisted() == 0 || self.size() < 50_000)
+    }
+
     /// The share of a turn of `ticks` that goes to the search.
     fn search_share(&self, settings: &Settings, ticks: u64) -> f64 {
         if !settings.bound {
-            // On a dense instance that is not small, the relaxation is slow and far from any clustering.
-            let is_dense = self.size() > 2000 && 10 * self.size() > (self.instance.vertex_count() as u64).pow(2);
-            let promising = !is_dense && self.bound_ticks < GUIDE_TRIAL * self.size()
+            let promising = self.suits_guide() && self.bound_ticks < GUIDE_TRIAL * self.size()
                 || self.bound() as f64 >= (1.0 - GUIDE_GAP) * self.cost() as f64;
             let guided = settings.effort != Effort::Fast && ticks >= GUIDED_TURN * self.size() && promising;
             return if guided { 0.4 } else { 1.0 };
