@@ -9,6 +9,8 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::clustering::Clustering;
 use super::gains::{Gains, Margins, Table};
+use super::population;
+use crate::model::Weight;
 use crate::work::Meter;
 
 /// Work is reported after this many vertices.
@@ -24,7 +26,8 @@ const FORGETTING_INTERVAL: u32 = 32;
 static EXPONENTIAL: LazyLock<[f32; 1024]> =
     LazyLock::new(|| std::array::from_fn(|i| -((i as f32 + 0.5) / 1024.0).ln()));
 
-/// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made.
+/// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made,
+/// and what they gained.
 #[inline(always)]
 fn sweep(
     clustering: &mut Clustering,
@@ -32,8 +35,8 @@ fn sweep(
     tolerance: impl Fn(u64) -> f32,
     rng: &mut Rng,
     meter: &Meter,
-) -> usize {
-    let (n, mut moves) = (clustering.instance.vertex_count() as u32, 0);
+) -> (usize, Weight) {
+    let (n, mut moves, mut gained) = (clustering.instance.vertex_count() as u32, 0, 0);
     for first in (0..n).step_by(STRIDE as usize).take_while(|_| !meter.interrupted()) {
         let vertices = first..n.min(first + STRIDE);
         let (mut ticks, mut random) = (2 * vertices.len(), rng.u64(..));
@@ -48,12 +51,25 @@ fn sweep(
                 let from = clustering.label(v);
                 clustering.apply(v, best.target);
                 gains.moved(clustering, v, from, best.gain, &mut ticks);
-                moves += 1;
+                (moves, gained) = (moves + 1, best.gain.saturating_add(gained));
             }
         }
         meter.spend(ticks);
     }
-    moves
+    (moves, gained)
+}
+
+/// One sweep of annealing. Returns what it gained.
+#[inline(always)]
+pub fn sweep_at(
+    temperature: f32,
+    clustering: &mut Clustering,
+    gains: &mut impl Gains,
+    rng: &mut Rng,
+    meter: &Meter,
+) -> Weight {
+    let quantiles = &*EXPONENTIAL;
+    sweep(clustering, gains, |random| temperature * quantiles[(random >> 54) as usize], rng, meter).1
 }
 
 /// Makes improving moves until none is left, or on a large instance hardly any.
@@ -63,7 +79,7 @@ pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
     for round in 0..MAX_DESCENT_SWEEPS {
         // The first sweeps also make moves that gain nothing, which often open the way for others.
         let tolerance = if round < 2 { 0.5 } else { 0.0 };
-        if sweep(clustering, &mut margins, |_| tolerance, rng, meter) <= negligible {
+        if sweep(clustering, &mut margins, |_| tolerance, rng, meter).0 <= negligible {
             break;
         }
     }
@@ -94,7 +110,10 @@ fn cool_by_table(
     meter: &Meter,
 ) -> Option<()> {
     let table = Table::new(simd, clustering)?;
-    cool(clustering, table, range, ticks, rng, meter);
+    match population::size_for(clustering.instance, ticks) {
+        ..=3 => cool(clustering, table, range, ticks, rng, meter),
+        size => population::cool(clustering, table, size, range, ticks, rng, meter),
+    }
     Some(())
 }
 
@@ -107,7 +126,7 @@ fn cool(
     rng: &mut Rng,
     meter: &Meter,
 ) {
-    let (began, quantiles) = (meter.spent(), &*EXPONENTIAL);
+    let began = meter.spent();
     for sweeps in 0.. {
         let done = ((meter.spent() - began) as f32 / ticks as f32).min(sweeps as f32 / MIN_ANNEALING_SWEEPS as f32);
         if done >= 1.0 || meter.interrupted() {
@@ -116,8 +135,7 @@ fn cool(
         if sweeps % FORGETTING_INTERVAL == 0 && clustering.instance.unlisted() != 0 {
             gains.forget();
         }
-        let temperature = hot * (cold / hot).powf(done);
-        sweep(clustering, &mut gains, |random| temperature * quantiles[(random >> 54) as usize], rng, meter);
+        sweep_at(hot * (cold / hot).powf(done), clustering, &mut gains, rng, meter);
     }
 }
 

@@ -13,6 +13,7 @@ pub struct Move {
 }
 
 /// Labels below the vertex count that never join a forbidden pair.
+#[derive(Clone)]
 pub struct Clustering<'a> {
     pub instance: &'a Instance,
     pub labels: Vec<u32>,

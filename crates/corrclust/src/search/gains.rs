@@ -114,14 +114,21 @@ impl<S: Simd> Table<S> {
         }
         let (pulls, used) = (vec![Vec::new(); n], Vec::new());
         let mut table = Self { simd, blocks, shift, weights, pulls, used, current: usize::MAX, losses: [0.0; LANES] };
-        for v in instance.vertices() {
-            let pulls = &mut table.pulls[clustering.label(v) as usize];
-            pulls.resize(blocks, [0; LANES]);
-            let weights = table.weights[v as usize * blocks..].as_flattened();
-            pulls.as_flattened_mut().iter_mut().zip(weights).for_each(|(pull, weight)| *pull += weight);
-        }
-        table.used = instance.vertices().filter(|&label| clustering.is_used(label)).collect();
+        table.load(clustering);
         Some(table)
+    }
+
+    /// Turns to another clustering of the same instance.
+    #[inline(always)]
+    pub fn load(&mut self, clustering: &Clustering) {
+        self.used.drain(..).for_each(|label| self.pulls[label as usize].clear());
+        for (&label, weights) in clustering.labels.iter().zip(self.weights.chunks_exact(self.blocks)) {
+            let pulls = &mut self.pulls[label as usize];
+            pulls.resize(self.blocks, [0; LANES]);
+            pulls.as_flattened_mut().iter_mut().zip(weights.as_flattened()).for_each(|(pull, weight)| *pull += weight);
+        }
+        self.used.extend(clustering.instance.vertices().filter(|&label| clustering.is_used(label)));
+        self.current = usize::MAX;
     }
 }
 

@@ -9,6 +9,7 @@ mod focus;
 mod gains;
 mod greedy;
 mod multilevel;
+mod population;
 mod portfolio;
 mod recombine;
 #[cfg(test)]

@@ -37,7 +37,7 @@ const METHODS: [Method; 7] = [
     Method::Anneal(0.05),
     Method::Chains,
     Method::Rebuild,
-    Method::Anneal(0.2),
+    Method::Anneal(0.22),
     Method::AnnealGroups,
     Method::Anneal(0.5),
     Method::Focus,
@@ -92,7 +92,7 @@ impl Method {
     fn share(self, instance: &Instance) -> f64 {
         let dense = 3 * instance.pair_count() > instance.vertex_count().pow(2);
         match self {
-            Self::Anneal(unrest) if dense && (0.1..0.3).contains(&unrest) => 20.0,
+            Self::Anneal(unrest) if dense && (0.1..0.3).contains(&unrest) => 40.0,
             // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
             Self::Anneal(unrest) if unrest < 0.3 => 2.0 + f64::from((unrest < 0.1) == (instance.unlisted() != 0)),
             Self::Rebuild if !dense => 2.0,
@@ -101,7 +101,7 @@ impl Method {
     }
 
     fn run(self, instance: &Instance, labels: &[u32], ticks: u64, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-        let (start, labels, spread) = (labels, Origin::Given(labels.to_vec()), 1.6_f32.powf(rng.f32() - 0.5));
+        let (start, labels, spread) = (labels, Origin::Given(labels.to_vec()), 1.4_f32.powf(rng.f32() - 0.5));
         let heat = |unrest: f32| {
             move |top: &mut Clustering, rng: &mut Rng| {
                 anneal(top, unrest * spread, (ticks as f64 * size(top.instance) / size(instance)) as u64, rng, meter);
