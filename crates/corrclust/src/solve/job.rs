@@ -21,6 +21,8 @@ const GUIDE_TRIAL: u64 = 4000;
 const GUIDE_GAP: f64 = 0.02;
 /// A lane of the search needs this many ticks for each unit of size.
 const SHORTEST_LANE: u64 = 120;
+/// From this size on, a round of the relaxation takes a noticeable time.
+const LARGE: u64 = 50_000;
 
 pub struct Job<'a> {
     /// The number of the component.
@@ -109,7 +111,7 @@ impl<'a> Job<'a> {
     /// Whether the relaxation may soon come near a clustering: the instance is small, or needs cycles alone.
     fn suits_guide(&self) -> bool {
         let is_sparse = 10 * self.size() < (self.instance.vertex_count() as u64).pow(2);
-        self.size() < 2000 || is_sparse && (self.instance.unlisted() == 0 || self.size() < 50_000)
+        self.size() < 2000 || is_sparse && (self.instance.unlisted() == 0 || self.size() < LARGE)
     }
 
     /// The share of a turn of `ticks` that goes to the search.
@@ -121,13 +123,13 @@ impl<'a> Job<'a> {
             return if guided { 0.4 } else { 1.0 };
         }
         let idle = self.search_ticks > 4 * self.last_success + PATIENCE * self.size();
-        let share = if settings.effort == Effort::Exact { 0.15 } else { 0.25 };
-        if idle {
-            share / 5.0
-        } else if self.bound_leads {
-            0.1
-        } else {
-            share
+        match settings.effort {
+            _ if idle => 0.04,
+            // Much of the bound runs on one thread, so an even share keeps a second one busy.
+            Effort::Standard if settings.is_repeatable() && self.size() >= LARGE => 0.45,
+            _ if self.bound_leads => 0.1,
+            Effort::Exact => 0.15,
+            Effort::Fast | Effort::Standard => 0.25,
         }
     }
 

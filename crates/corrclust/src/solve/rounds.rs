@@ -14,8 +14,8 @@ const FAST_TICKS: u64 = 200;
 const STANDARD_TICKS: u64 = 3000;
 /// With [`Effort::Fast`] and no bound, a problem beyond this size keeps its first answer.
 const FAST_SIZE: u64 = 4_000_000;
-/// The default effort that even the smallest problem gets.
-const STANDARD_BASE_TICKS: u64 = 400_000_000;
+/// The default effort that even the smallest problem gets, with a bound and without.
+const BASE_TICKS: (u64, u64) = (2_000_000_000, 400_000_000);
 
 /// The ticks that a run may spend after its first answer.
 fn allowance(settings: &Settings, size: u64) -> u64 {
@@ -23,7 +23,9 @@ fn allowance(settings: &Settings, size: u64) -> u64 {
         Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
         Effort::Fast if size > FAST_SIZE => 0,
         Effort::Fast => (FAST_TICKS * size).clamp(3_000_000, 100_000_000),
-        _ if settings.is_repeatable() => STANDARD_TICKS * size + STANDARD_BASE_TICKS,
+        _ if settings.is_repeatable() => {
+            STANDARD_TICKS * size + if settings.bound { BASE_TICKS.0 } else { BASE_TICKS.1 }
+        }
         _ => u64::MAX,
     }
 }
