@@ -23,6 +23,10 @@ def test_the_python_page():
     assert_examples_hold("python.md")
 
 
+def test_the_readme():
+    assert_examples_hold("../README.md")
+
+
 @pytest.mark.spark
 @pytest.mark.usefixtures("spark")
 def test_the_spark_page():

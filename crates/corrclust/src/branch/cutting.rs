@@ -151,7 +151,7 @@ impl Cutting {
             labels = search::polish(instance, labels, rng, meter);
         }
         match best {
-            Some(best) => _ = best.absorb(instance, &labels, meter),
+            Some(best) => best.absorb(instance, &labels, meter),
             None => *best = Some(Answer::new(instance, labels)),
         }
     }

@@ -2,6 +2,7 @@
 //! results recombined.
 
 mod anneal;
+mod assign;
 mod chains;
 mod clustering;
 mod enumerate;
@@ -15,6 +16,7 @@ mod recombine;
 #[cfg(test)]
 mod tests;
 
+pub use assign::assign;
 pub use enumerate::{MAX_ENUMERATED, enumerate};
 use fastrand::Rng;
 pub use multilevel::{lift, project};

@@ -1,6 +1,7 @@
 use super::clustering::Clustering;
 use super::*;
-use crate::testing::{derived_instance, for_each_seed, optimum};
+use crate::model::Rules;
+use crate::testing::{derived_instance, for_each_seed, optimum, random_instance};
 
 fn random_labels(instance: &Instance, rng: &mut Rng) -> Vec<u32> {
     let clusters = rng.u32(1..=instance.vertex_count() as u32);
@@ -39,6 +40,18 @@ fn enumeration_finds_the_optimum() {
         let instance = derived_instance(rng, n);
         let answer = enumerate(&instance);
         assert_eq!((answer.cost, instance.cost(&answer.labels)), (optimum(&instance), optimum(&instance)));
+    });
+}
+
+#[test]
+fn assignment_finds_the_optimum_of_two_sources() {
+    for_each_seed(2000, |rng, meter| {
+        let n = rng.u32(1..12);
+        let sources: Vec<u32> = (0..n).map(|_| rng.u32(3..5)).collect();
+        let (u, v) = (rng.u32(..n), rng.u32(..n));
+        let must_link = Vec::from_iter((sources[u as usize] != sources[v as usize] && rng.bool()).then_some((u, v)));
+        let (instance, _) = Rules { must_link, sources, ..Rules::default() }.impose(&random_instance(rng, n as usize));
+        assert_eq!(assign(&instance, meter).unwrap().cost, optimum(&instance));
     });
 }
 

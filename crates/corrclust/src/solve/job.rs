@@ -33,6 +33,8 @@ pub struct Job<'a> {
     /// The way back from the kernel, and the answer whose cost was its budget.
     kernel: Option<Box<(Shrunk, Answer)>>,
     tree: Option<Box<Node>>,
+    /// A bound that is known without the tree.
+    floor: Weight,
     lanes: Vec<Portfolio>,
     rng: Rng,
     search_ticks: u64,
@@ -44,20 +46,23 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Finds a first answer. If `kernelize`, the budgeted rules then shrink the instance where they can.
+    /// Finds a first answer. Unless the bound must be certified, the budgeted rules then shrink the instance where
+    /// they can, and an assignment needs no further proof.
     pub fn new(
         component: usize,
         mut instance: Cow<'a, Instance>,
         start: Option<Vec<u32>>,
-        kernelize: bool,
+        certify: bool,
         mut rng: Rng,
         meter: &Meter,
     ) -> Self {
-        let mut best = search::first_answer(&instance, &mut rng, meter);
+        let assigned = search::assign(&instance, meter);
+        let floor = assigned.as_ref().filter(|_| !certify).map_or(0, |answer| answer.cost);
+        let mut best = assigned.unwrap_or_else(|| search::first_answer(&instance, &mut rng, meter));
         if let Some(start) = start {
             best.absorb(&instance, &search::settle(&instance, start, &mut rng, meter), meter);
         }
-        let kernel = kernelize.then(|| kernel::shrink(&instance, best.cost)).flatten().map(|mut shrunk| {
+        let kernel = (!certify).then(|| kernel::shrink(&instance, best.cost)).flatten().map(|mut shrunk| {
             instance = Cow::Owned(std::mem::take(&mut shrunk.instance));
             Box::new((shrunk, std::mem::replace(&mut best, search::first_answer(&instance, &mut rng, meter))))
         });
@@ -68,6 +73,7 @@ impl<'a> Job<'a> {
             best,
             kernel,
             tree,
+            floor,
             lanes,
             rng,
             search_ticks: 0,
@@ -92,7 +98,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn bound(&self) -> Weight {
-        self.spent() + self.tree.as_ref().map_or(0, |tree| tree.bound)
+        self.spent() + self.tree.as_ref().map_or(self.floor, |tree| tree.bound)
     }
 
     /// The clustering of the component that costs [`Self::cost`].

@@ -42,7 +42,7 @@ impl<'a> Split<'a> {
             .map(|start| repair(&instance, map.as_ref().map_or_else(|| start.clone(), |map| project(start, map, n))));
         let open = |component: usize, part, start| {
             let rng = Rng::with_seed(settings.seed ^ (component as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-            Job::new(component, part, start, !settings.certificate, rng, &meter.fresh(u64::MAX))
+            Job::new(component, part, start, settings.certificate, rng, &meter.fresh(u64::MAX))
         };
 
         let components = instance.components();
