@@ -53,8 +53,8 @@ pub fn random_instance(rng: &mut Rng, n: usize) -> Instance {
     let (density, heaviest) = (0.25 + 0.75 * rng.f64(), [1, 1, 3, 100][rng.usize(..4)]);
     let lightest = [-heaviest, -heaviest, 0, 1][rng.usize(..4)];
     let all = (0..n as Vertex).flat_map(|u| (u + 1..n as Vertex).map(move |v| (u, v)));
-    let pairs: Vec<_> =
-        all.filter_map(|(u, v)| (rng.f64() < density).then(|| (u, v, rng.i64(lightest..=heaviest)))).collect();
+    let listed: Vec<_> = all.filter(|_| rng.f64() < density).collect();
+    let pairs: Vec<_> = listed.into_iter().map(|(u, v)| (u, v, rng.i64(lightest..=heaviest))).collect();
     let unlisted = if lightest < 0 && rng.bool() { 0 } else { -rng.i64(1..=heaviest) };
     Instance::from_sorted_pairs(n, pairs.into_iter(), unlisted)
 }
