@@ -45,7 +45,8 @@ pub fn cycle(
     for _ in 0..depth {
         let fine = levels.last().map_or(instance, |level| &level.instance);
         let (n, pairs) = (fine.vertex_count(), fine.pair_count());
-        let is_last = greedy && pairs <= MAX_GREEDY_PAIRS && 16 * pairs < n * n;
+        let is_last =
+            greedy && pairs <= MAX_GREEDY_PAIRS && 16 * pairs < n * n && (!levels.is_empty() || weights_vary(fine));
         let mut groups = if is_last {
             contract_greedily(fine, rng.u32(..), meter)
         } else {
@@ -87,6 +88,15 @@ pub fn cycle(
         labels = clustering.labels;
     }
     labels
+}
+
+/// Whether it means anything to take the heaviest pair first, judging by a sample.
+fn weights_vary(instance: &Instance) -> bool {
+    let rows = instance.vertices().step_by(instance.vertex_count() / 256 + 1);
+    let sample: Vec<Weight> =
+        rows.flat_map(|v| instance.neighbours(v).take(8)).map(|(_, w)| w).filter(|&w| w > 0).collect();
+    let lightest = sample.iter().min();
+    2 * sample.iter().filter(|&w| Some(w) == lightest).count() < sample.len()
 }
 
 /// Small groups that attract each other: each vertex still alone joins the group that pulls it most, within its

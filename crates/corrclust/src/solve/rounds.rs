@@ -6,6 +6,7 @@ use super::job::Job;
 use super::split::Split;
 use super::{Effort, Settings};
 use crate::branch::Terms;
+use crate::model::Weight;
 use crate::work::{Deadline, Meter};
 
 /// Ticks for each unit of size: in the first round, with [`Effort::Fast`] and no bound, and by default.
@@ -14,6 +15,8 @@ const FAST_TICKS: u64 = 200;
 const STANDARD_TICKS: u64 = 3000;
 /// With [`Effort::Fast`] and no bound, a problem beyond this size keeps its first answer.
 const FAST_SIZE: u64 = 4_000_000;
+/// A gain of a few whole weights.
+const TRIFLE: Weight = 4;
 /// The default effort that even the smallest problem gets, with a bound and without.
 const BASE_TICKS: (u64, u64) = (2_000_000_000, 400_000_000);
 
@@ -45,7 +48,7 @@ pub fn run(
 ) {
     let size: u64 = split.jobs.iter().map(Job::size).sum();
     let (began, mut spent, mut left) = (Instant::now(), 0, allowance(settings, size));
-    // A quick run makes one short try, and spends the rest only if that finds something.
+    // A quick run makes one short try, and spends the rest only if that gains more than a trifle.
     let is_quick = settings.effort == Effort::Fast && !settings.bound;
     let mut length = if is_quick { left / 3 } else { FIRST_TICKS * size + 1_000_000 };
     while go_on(split) && left > 0 && !deadline.has_passed() {
@@ -74,7 +77,7 @@ pub fn run(
         });
         let used: u64 = turns.into_iter().sum();
         (spent, left) = (spent + used, left.saturating_sub(if is_quick || ticks == left { ticks } else { used }));
-        if is_quick && split.cost() == cost {
+        if is_quick && cost - split.cost() <= TRIFLE {
             break;
         }
         length = if is_quick { left } else { (2 * length).min(longest_round(size)) };
