@@ -23,7 +23,7 @@ def solve(pairs: Any, **options: Unpack[Options]) -> Result:
     Keyword Args:
         fast: Stop at the first good answer.
         exact: Go on until the answer is proved optimal.
-        bound: False seeks no lower bound, and spends all the time on the clustering.
+        bound: False seeks only the clustering, and reports no lower bound.
         time_limit: Work until the answer is proved or this many seconds have passed, not counting reading.
         threads: 0, the default, is one for each core.
         seed: The seed of all random choices.
