@@ -5,12 +5,10 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use fearless_simd::{Level, Simd, dispatch};
 
 use super::clustering::Clustering;
-use super::gains::{Gains, Margins, Table};
-use super::population;
-use crate::model::Weight;
+use super::dense;
+use super::margins::Margins;
 use crate::work::Meter;
 
 /// Work is reported after this many vertices.
@@ -23,53 +21,39 @@ const FINAL_UNREST: f32 = 0.03;
 const FORGETTING_INTERVAL: u32 = 32;
 
 /// Quantiles of the exponential distribution.
-static EXPONENTIAL: LazyLock<[f32; 1024]> =
+pub static EXPONENTIAL: LazyLock<[f32; 1024]> =
     LazyLock::new(|| std::array::from_fn(|i| -((i as f32 + 0.5) / 1024.0).ln()));
 
-/// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made,
-/// and what they gained.
+/// Visits each vertex once, making every move that loses less than `tolerance` draws. Returns how many it made.
 #[inline(always)]
 fn sweep(
     clustering: &mut Clustering,
-    gains: &mut impl Gains,
+    margins: &mut Margins,
     tolerance: impl Fn(u64) -> f32,
     rng: &mut Rng,
     meter: &Meter,
-) -> (usize, Weight) {
-    let (n, mut moves, mut gained) = (clustering.instance.vertex_count() as u32, 0, 0);
+) -> usize {
+    let (n, mut moves) = (clustering.instance.vertex_count() as u32, 0);
     for first in (0..n).step_by(STRIDE as usize).take_while(|_| !meter.interrupted()) {
         let vertices = first..n.min(first + STRIDE);
         let (mut ticks, mut random) = (2 * vertices.len(), rng.u64(..));
         for v in vertices {
             random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             let tolerance = tolerance(random);
-            if gains.least_loss(clustering, v, &mut ticks) >= tolerance {
+            if margins.get(v) >= tolerance {
                 continue;
             }
-            let best = gains.best_move(clustering, v, (random >> 22) as u32, &mut ticks);
-            if (-best.gain as f32) < tolerance && best.gain > -crate::model::MAX_TOTAL_WEIGHT {
+            let best = margins.best_move(clustering, v, (random >> 22) as u32, &mut ticks);
+            if (-best.gain as f32) < tolerance && best.exists() {
                 let from = clustering.label(v);
                 clustering.apply(v, best.target);
-                gains.moved(clustering, v, from, best.gain, &mut ticks);
-                (moves, gained) = (moves + 1, best.gain.saturating_add(gained));
+                margins.moved(clustering, v, from, best.gain, &mut ticks);
+                moves += 1;
             }
         }
         meter.spend(ticks);
     }
-    (moves, gained)
-}
-
-/// One sweep of annealing. Returns what it gained.
-#[inline(always)]
-pub fn sweep_at(
-    temperature: f32,
-    clustering: &mut Clustering,
-    gains: &mut impl Gains,
-    rng: &mut Rng,
-    meter: &Meter,
-) -> Weight {
-    let quantiles = &*EXPONENTIAL;
-    sweep(clustering, gains, |random| temperature * quantiles[(random >> 54) as usize], rng, meter).1
+    moves
 }
 
 /// Makes improving moves until none is left, or on a large instance hardly any.
@@ -79,7 +63,7 @@ pub fn descend(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) {
     for round in 0..MAX_DESCENT_SWEEPS {
         // The first sweeps also make moves that gain nothing, which often open the way for others.
         let tolerance = if round < 2 { 0.5 } else { 0.0 };
-        if sweep(clustering, &mut margins, |_| tolerance, rng, meter).0 <= negligible {
+        if sweep(clustering, &mut margins, |_| tolerance, rng, meter) <= negligible {
             break;
         }
     }
@@ -93,39 +77,14 @@ pub fn anneal(clustering: &mut Clustering, unrest: f32, ticks: u64, rng: &mut Rn
     }
     let hot = temperature_for(&losses, unrest);
     let cold = temperature_for(&losses, unrest * FINAL_UNREST);
-    if ticks < 50 * clustering.instance.pair_count() as u64
-        || dispatch!(Level::new(), simd => cool_by_table(simd, clustering, (hot, cold), ticks, rng, meter)).is_none()
-    {
-        cool(clustering, Margins::new(clustering.instance), (hot, cold), ticks, rng, meter);
+    match dense::cool(clustering, (hot, cold), ticks, rng, meter) {
+        Some(labels) => *clustering = Clustering::new(clustering.instance, labels),
+        None => cool(clustering, (hot, cold), ticks, rng, meter),
     }
 }
 
-#[inline(always)]
-fn cool_by_table(
-    simd: impl Simd,
-    clustering: &mut Clustering,
-    range: (f32, f32),
-    ticks: u64,
-    rng: &mut Rng,
-    meter: &Meter,
-) -> Option<()> {
-    let table = Table::new(simd, clustering)?;
-    match population::size_for(clustering.instance, ticks) {
-        ..=3 => cool(clustering, table, range, ticks, rng, meter),
-        size => population::cool(clustering, table, size, range, ticks, rng, meter),
-    }
-    Some(())
-}
-
-#[inline(always)]
-fn cool(
-    clustering: &mut Clustering,
-    mut gains: impl Gains,
-    (hot, cold): (f32, f32),
-    ticks: u64,
-    rng: &mut Rng,
-    meter: &Meter,
-) {
+fn cool(clustering: &mut Clustering, (hot, cold): (f32, f32), ticks: u64, rng: &mut Rng, meter: &Meter) {
+    let (mut margins, quantiles) = (Margins::new(clustering.instance), &*EXPONENTIAL);
     let began = meter.spent();
     for sweeps in 0.. {
         let done = ((meter.spent() - began) as f32 / ticks as f32).min(sweeps as f32 / MIN_ANNEALING_SWEEPS as f32);
@@ -133,9 +92,10 @@ fn cool(
             break;
         }
         if sweeps % FORGETTING_INTERVAL == 0 && clustering.instance.unlisted() != 0 {
-            gains.forget();
+            margins.forget();
         }
-        sweep_at(hot * (cold / hot).powf(done), clustering, &mut gains, rng, meter);
+        let temperature = hot * (cold / hot).powf(done);
+        sweep(clustering, &mut margins, |random| temperature * quantiles[(random >> 54) as usize], rng, meter);
     }
 }
 
@@ -145,8 +105,8 @@ fn sample_losses(clustering: &mut Clustering, rng: &mut Rng, meter: &Meter) -> V
     let step = instance.vertex_count().div_ceil(256).max(1);
     let sample = instance.vertices().skip(rng.usize(..step)).step_by(step);
     meter.spend(6 * instance.pair_count() / step + 100 * sample.len());
-    let losses = sample.map(|v| -clustering.best_move(v, 0, |_| true).gain);
-    losses.filter(|loss| (1..crate::model::MAX_TOTAL_WEIGHT).contains(loss)).map(|loss| loss as f32).collect()
+    let moves = sample.map(|v| clustering.best_move(v, 0, |_| true));
+    moves.filter(|best| best.exists() && best.gain < 0).map(|best| -best.gain as f32).collect()
 }
 
 /// The temperature at which this share of the losses is accepted, by bisection on its logarithm.

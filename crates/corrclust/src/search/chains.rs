@@ -8,8 +8,8 @@ use std::collections::BinaryHeap;
 use fastrand::Rng;
 
 use super::clustering::{Clustering, Move};
-use super::gains::{Gains, Margins};
-use crate::model::{MAX_TOTAL_WEIGHT, Vertex, Weight};
+use super::margins::Margins;
+use crate::model::{Vertex, Weight};
 use crate::work::Meter;
 
 /// A chain ends after this many moves that do not better its best point.
@@ -65,7 +65,7 @@ impl Chains<'_, '_> {
         self.ticks += 50 + 3 * self.clustering.instance.listed(seed).len();
         let mut next = Some((seed, self.clustering.best_move(seed, rng.u32(..), |_| !leave)));
         let (mut total, mut best): (Weight, _) = (0, (0, 0, 0));
-        while let Some((v, Move { target, gain })) = next.filter(|next| next.1.gain > -MAX_TOTAL_WEIGHT) {
+        while let Some((v, Move { target, gain })) = next.filter(|next| next.1.exists()) {
             self.apply(v, target, gain, rng);
             total += gain;
             if total >= best.0 {

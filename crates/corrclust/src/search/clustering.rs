@@ -1,6 +1,6 @@
 //! A clustering that changes one vertex at a time, and what each move would gain.
 
-use crate::model::{Instance, SourceSet, Vertex, Weight};
+use crate::model::{Instance, MAX_TOTAL_WEIGHT, SourceSet, Vertex, Weight};
 
 /// The target of a move to a new cluster.
 pub const NEW_CLUSTER: u32 = u32::MAX;
@@ -10,6 +10,13 @@ pub struct Move {
     pub target: u32,
     /// How much the cost falls.
     pub gain: Weight,
+}
+
+impl Move {
+    /// False where a vertex is alone and has no cluster to join.
+    pub fn exists(self) -> bool {
+        self.gain > -MAX_TOTAL_WEIGHT
+    }
 }
 
 /// Labels below the vertex count that never join a forbidden pair.
@@ -63,7 +70,7 @@ impl<'a> Clustering<'a> {
     }
 
     /// The best move of `v` to a new cluster or an `allowed` neighbouring one, even if it loses.
-    /// `salt` decides ties. The gain is very negative if there is no move.
+    /// `salt` decides ties.
     #[inline]
     pub fn best_move(&mut self, v: Vertex, salt: u32, allowed: impl Fn(u32) -> bool) -> Move {
         let (targets, excesses) = self.instance.row(v);

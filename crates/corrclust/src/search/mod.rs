@@ -5,12 +5,12 @@ mod anneal;
 mod assign;
 mod chains;
 mod clustering;
+mod dense;
 mod enumerate;
 mod focus;
-mod gains;
 mod greedy;
+mod margins;
 mod multilevel;
-mod population;
 mod portfolio;
 mod recombine;
 #[cfg(test)]
@@ -62,7 +62,7 @@ pub fn settle(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Mete
 }
 
 /// Leaves alone each vertex that would make a forbidden pair with an earlier one.
-pub fn repair(instance: &Instance, mut labels: Vec<u32>) -> Vec<u32> {
+fn repair(instance: &Instance, mut labels: Vec<u32>) -> Vec<u32> {
     let count = renumber(&mut labels) as u32;
     if instance.has_rules() {
         let mut sources = vec![0; count as usize];

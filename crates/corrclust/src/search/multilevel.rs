@@ -54,9 +54,8 @@ pub fn cycle(
         };
         let count = renumber(&mut groups);
         // On a large instance, a level that hardly shrinks is not worth its copy.
-        if n - count <= n / 64 * usize::from(pairs > MAX_GREEDY_PAIRS && !picky)
-            || meter.interrupted() && !levels.is_empty()
-        {
+        let too_few = if pairs > MAX_GREEDY_PAIRS && !picky { n / 64 } else { 0 };
+        if n - count <= too_few || meter.interrupted() && !levels.is_empty() {
             break;
         }
         picky = labels.is_none() && (!picky || 5 * count < 4 * n);

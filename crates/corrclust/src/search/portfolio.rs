@@ -66,7 +66,8 @@ impl Portfolio {
         let methods = 0..METHODS.len() - usize::from(self.focused);
         let pick = methods.min_by(|&a, &b| due(a).total_cmp(&due(b))).unwrap_or(0);
         // A method's attempts grow with its work, since slower cooling finds what quick cooling has missed.
-        let ticks = (self.spent[pick] as f64 * 0.3_f64.powf(rng.f64())).clamp(shortest, longest);
+        let growth = if METHODS[pick].leads(instance) { 2.0 } else { 0.3_f64.powf(rng.f64()) };
+        let ticks = (self.spent[pick] as f64 * growth).clamp(shortest, longest);
         let labels = match ticks.min(meter.left() as f64) {
             few if few < TOO_SHORT * size(instance) => polish(instance, answer.labels.clone(), rng, meter),
             ticks => METHODS[pick].run(instance, &answer.labels, ticks as u64, rng, meter),
@@ -87,15 +88,23 @@ fn size(instance: &Instance) -> f64 {
     (instance.pair_count() + 8 * instance.vertex_count()) as f64
 }
 
+fn is_dense(instance: &Instance) -> bool {
+    3 * instance.pair_count() > instance.vertex_count().pow(2)
+}
+
 impl Method {
-    /// Its usual share of the work. Where nearly all pairs have weight, annealing the vertices does best by far.
+    /// Where nearly all pairs have weight, long coolings of the vertices do best by far.
+    fn leads(self, instance: &Instance) -> bool {
+        matches!(self, Self::Anneal(0.1..0.3)) && is_dense(instance)
+    }
+
+    /// Its usual share of the work.
     fn share(self, instance: &Instance) -> f64 {
-        let dense = 3 * instance.pair_count() > instance.vertex_count().pow(2);
         match self {
-            Self::Anneal(unrest) if dense && (0.1..0.3).contains(&unrest) => 40.0,
+            _ if self.leads(instance) => 60.0,
             // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
             Self::Anneal(unrest) if unrest < 0.3 => 2.0 + f64::from((unrest < 0.1) == (instance.unlisted() != 0)),
-            Self::Rebuild if !dense => 2.0,
+            Self::Rebuild if !is_dense(instance) => 2.0,
             _ => 1.0,
         }
     }

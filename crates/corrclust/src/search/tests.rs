@@ -15,7 +15,7 @@ fn a_move_gains_what_it_says() {
         let mut clustering = Clustering::new(&instance, random_labels(&instance, rng));
         for v in instance.vertices() {
             let (before, best) = (instance.cost(&clustering.labels), clustering.best_move(v, rng.u32(..), |_| true));
-            if best.gain > -crate::model::MAX_TOTAL_WEIGHT {
+            if best.exists() {
                 clustering.apply(v, best.target);
                 assert_eq!(instance.cost(&clustering.labels), before - best.gain);
             }
