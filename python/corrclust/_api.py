@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from . import _inputs, _native
 from ._clustering import Findings, Result
 from ._options import Options, ReadOptions, SweepOptions, split
-from ._problem import Problem, read
+from ._problem import Problem, clusters_table, read
 
 
 def solve(pairs: Any, **options: Unpack[Options]) -> Result:
@@ -69,8 +69,13 @@ def sweep(
         raise TypeError("a Problem has its threshold already; sweep the pairs that it was read from")
     reading, solving = split(options)
     source, vocabulary = _inputs.pairs_source(pairs, reading)
-    source = _native.Stored(source)
-    if truth is not None:
-        truth = Problem(_native.Problem(source, reading | {"unlisted": 0}), vocabulary)._clusters_table(truth)
+
+    def records() -> list[Any]:
+        """Only labels in order need these, and with them a second reading."""
+        nonlocal source
+        source = _native.Stored(source, in_memory=False)
+        return Problem(_native.Problem(source, reading | {"unlisted": 0}), vocabulary).records
+
+    truth = None if truth is None else clusters_table(truth, records, vocabulary)
     text, rows = _native.sweep(source, reading, solving, list(thresholds), list(threshold_probabilities), truth)
     return Sweep(text, json.loads(rows))

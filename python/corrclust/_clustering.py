@@ -72,8 +72,7 @@ class Clustering:
     @property
     def clusters(self) -> list[list[Any]]:
         """The records of each cluster."""
-        records = self.problem.records
-        return [[records[v] for v in members] for members in self._native.members()]
+        return self._native.members(self.problem.records)
 
     @property
     def overruled(self) -> Table:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Columns
+from ._native import Columns, Stored, plain_pairs
 from ._vocabulary import Vocabulary
 
 _PAIR_COLUMNS = ("id_l", "id_r", "weight")
@@ -33,7 +33,9 @@ def pairs_source(pairs: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary |
     elif _is(pairs, "pandas", "DataFrame") and len(pairs) > 0 and pairs.columns.equals(pairs.index):
         raise TypeError("this DataFrame is a square matrix: pass its .to_numpy(), or .stack() it into pairs")
     elif (source := _table(pairs)) is None:
-        source, vocabulary = _from_rows(_columns(pairs, "a pair", (3, 2)))
+        source, vocabulary = _from_rows(_listed(pairs))
+    elif _is(source, "pyarrow", "Table") or _is(source, "polars", "DataFrame"):
+        source = Stored(source, in_memory=True)
     if options.get("vertices") is not None:
         options["vertices"] = records_table(options["vertices"], vocabulary)
     for name in ("must_link", "cannot_link"):
@@ -117,14 +119,17 @@ def _from_sparse(matrix: Any, options: dict[str, Any]) -> Any:
 
 def _from_graph(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     chosen = options.pop("weight_column", None)
-    left, right, weights = _columns(list(graph.edges(data=chosen or "weight")), "an edge", (3,))
-    is_weighted = chosen or weights.count(None) < len(weights) or not weights
+    edges = graph.edges(data=chosen or "weight")
+    is_weighted = chosen or any(weight is not None for _, _, weight in edges)
     options["vertices"] = nodes = [*graph, *_listed(options.get("vertices") or ())]
-    return _from_rows([left, right, weights] if is_weighted else [left, right], nodes)
+    return _from_rows(edges if is_weighted else graph.edges(), nodes)
 
 
-def _from_rows(columns: list[list[Any]], nodes: Sequence[Any] = ()) -> tuple[Columns, Vocabulary | None]:
-    left, right, *weights = columns
+def _from_rows(rows: Iterable[Any], nodes: Sequence[Any] = ()) -> tuple[Columns, Vocabulary | None]:
+    """`rows` may be gone through twice."""
+    if _are_plain(nodes) and (columns := plain_pairs(rows)) is not None:
+        return columns, None
+    left, right, *weights = _columns(rows, "a pair", (3, 2))
     vocabulary = None if _are_plain(nodes or left + right) else Vocabulary()
     ids = [vocabulary.names(side) if vocabulary else _column(side) for side in (left, right)]
     return Columns(list(zip(_PAIR_COLUMNS, [*ids, *map(_weights, weights)], strict=False))), vocabulary

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -74,16 +75,25 @@ class Problem:
         return "\n".join(f"{label:9}{text}" for label, text in self._native.describe())
 
     def _clusters_table(self, clusters: Any) -> Any:
-        if isinstance(clusters, Clustering):
-            clusters = clusters.to_dict() if self._vocabulary else clusters.table
-        return _inputs.clusters_table(clusters, lambda: self.records, self._vocabulary)
+        return clusters_table(clusters, lambda: self.records, self._vocabulary)
+
+    @cached_property
+    def _vertices(self) -> dict[Any, int]:
+        return dict(zip(self.records, range(len(self)), strict=True))
 
     def _vertex(self, record: Any) -> int:
         try:
-            return self.records.index(record)
-        except ValueError:
+            return self._vertices[record]
+        except (KeyError, TypeError):
             hint = "; in a link job, a record is (source, id)" if self._native.has_sources() else ""
             raise ValueError(f"there is no record {record!r}{hint}") from None
+
+
+def clusters_table(clusters: Any, in_order: Callable[[], list[Any]], vocabulary: Vocabulary | None) -> Any:
+    """A table of clusters, from any form that `Problem.clustering` takes."""
+    if isinstance(clusters, Clustering):
+        clusters = clusters.to_dict() if vocabulary else clusters.table
+    return _inputs.clusters_table(clusters, in_order, vocabulary)
 
 
 def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:

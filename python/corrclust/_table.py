@@ -1,5 +1,6 @@
 """The tables that the package returns."""
 
+import sys
 from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,9 @@ class Table:
         """The table as a pandas DataFrame."""
         import pandas
 
+        # PyArrow makes no Python object of each text. pandas has loaded it, if it is there.
+        if (pyarrow := sys.modules.get("pyarrow")) and not self._vocabulary:
+            return pyarrow.table(self).to_pandas()
         return pandas.DataFrame({name: self[name] for name in self.columns})
 
     def __getitem__(self, name: str) -> NDArray[Any]:

@@ -20,10 +20,9 @@ def pytest_collection_modifyitems(config, items):
 def command(tmp_path):
     """Runs the command in the test's folder, checks its exit status, and returns what it printed."""
 
-    def run(*arguments, status=0):
-        done = subprocess.run(
-            [sys.executable, "-m", "corrclust", *map(str, arguments)], cwd=tmp_path, capture_output=True, text=True
-        )
+    def run(*arguments, status=0, stdin=""):
+        words = [sys.executable, "-m", "corrclust", *map(str, arguments)]
+        done = subprocess.run(words, cwd=tmp_path, input=stdin, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         return done.stdout + done.stderr
 

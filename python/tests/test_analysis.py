@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -70,6 +71,15 @@ def test_each_trial_of_a_sweep_is_a_single_run(files):
         assert all(trial[name] == scores[name] for name in ("clusters", "b_cubed_f1", "components_pairwise_f1"))
 
 
+def test_a_sweep_takes_a_stream_that_can_be_read_only_once(files, command):
+    pairs, truth = files
+    frame, trials = pd.read_csv(pairs), corrclust.sweep(pairs, [-1, 2], truth=truth)
+    labels = corrclust.read(frame).clustering(truth).labels
+    for given in (truth, labels):
+        assert corrclust.sweep(pa.table(frame).to_reader(), [-1, 2], truth=given) == trials
+    assert command("sweep", "-", "--thresholds=-1,2", "--truth", truth, stdin=pairs.read_text()) == f"{trials}\n"
+
+
 def test_the_command_says_what_python_does(files, command, tmp_path):
     pairs, truth = files
     result = corrclust.solve(pairs)
@@ -87,7 +97,6 @@ def test_the_command_says_what_python_does(files, command, tmp_path):
         ("explain pairs.csv clusters.csv 60", 'no record "60"'),
         ("explain pairs.csv few.csv", 'few.csv: "1" has no cluster'),
         ("evaluate pairs.csv clusters.csv --truth truth.csv --summary truth.csv", "also an input"),
-        ("sweep -", "save this to a file"),
         ("sweep pairs.csv --threshold 1", "--thresholds"),
         ("sweep pairs.csv --threshold-probabilities 0.5", "needs probabilities"),
         ("solve pairs.csv --report pairs.csv", "also an input"),

@@ -89,6 +89,14 @@ def test_any_hashable_is_an_id():
     assert result.evaluate(result)["pairwise_f1"] == 1
 
 
+@pytest.mark.parametrize("ids", [(1, 2, 3), ("a", "b", "é"), (1, "1", 2), (1, 2, 2**63), ("1", 2, 3), (True, 2, 3)])
+def test_tuples_read_as_lists_do(ids):
+    rows = [(ids[0], ids[1], 3), (ids[1], ids[2], 0.5), (ids[0], ids[2], -2)]
+    for given in (rows, [row[:2] for row in rows]):
+        problem, expected = corrclust.read(given), corrclust.read([list(row) for row in given])
+        assert repr((problem.records, list(problem.pairs))) == repr((expected.records, list(expected.pairs)))
+
+
 def test_a_link_job_keys_records_by_source_and_id():
     predictions = {
         "match_weight": [5.0, 4.0],

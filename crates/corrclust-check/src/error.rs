@@ -10,7 +10,7 @@ pub enum Error {
     #[error("this is not a corrclust certificate")]
     NotACertificate,
     /// The format is one that this checker does not know.
-    #[error("the certificate has format version {0}, and this checker reads version {known}", known = crate::VERSION)]
+    #[error("the certificate has format version {0}, and this checker reads versions 1 and 2")]
     Version(u64),
     /// The fingerprint is not that of the problem.
     #[error("the certificate is for another problem: its vertices, weights or rules differ")]

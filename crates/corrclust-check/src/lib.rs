@@ -20,15 +20,27 @@ pub use problem::Problem;
 use reader::Reader;
 
 const MAGIC: &[u8] = b"corrclust certificate\n";
-const VERSION: u64 = 1;
+
+/// The cap that a certificate asks for. If there is one, [`check`] needs the problem with no absolute weight above it,
+/// whose bounds hold for the original too.
+pub fn cap(certificate: &[u8]) -> Result<Option<f64>, Error> {
+    Ok(open(certificate)?.0)
+}
+
+/// The cap, and a reader of what follows it.
+fn open(certificate: &[u8]) -> Result<(Option<f64>, Reader<'_>), Error> {
+    let mut reader = Reader::new(certificate.strip_prefix(MAGIC).ok_or(Error::NotACertificate)?, MAGIC.len());
+    let bits = match reader.number()? {
+        1 => 0,
+        2 => reader.number()?,
+        version => return Err(Error::Version(version)),
+    };
+    Ok(((bits != 0).then(|| f64::from_bits(bits)), reader))
+}
 
 /// Checks a certificate and returns the bound it claims: no clustering that keeps the rules costs less.
 pub fn check(problem: Problem, certificate: &[u8]) -> Result<i64, Error> {
-    let mut reader = Reader::new(certificate.strip_prefix(MAGIC).ok_or(Error::NotACertificate)?, MAGIC.len());
-    let version = reader.number()?;
-    if version != VERSION {
-        return Err(Error::Version(version));
-    }
+    let (_, mut reader) = open(certificate)?;
     if reader.number()? != problem.fingerprint() {
         return Err(Error::OtherProblem);
     }

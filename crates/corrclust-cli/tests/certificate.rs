@@ -25,6 +25,11 @@ fn verify_accepts_true_claims_and_refuses_false_ones() {
     expect("verify pairs ruled --cannot-link rule --certificate strict", 0, "lower_bound 0.5\nstatus optimal\n");
     expect("verify pairs ruled --certificate strict", 1, "for another problem");
 
+    write("lopsided", b"u,v,weight\na,b,1e16\na,c,0.00003\nb,c,-0.00002\n");
+    expect("solve lopsided -o fine --certificate capped", 0, "optimal");
+    expect("verify lopsided fine --certificate capped", 0, "cost 0.00002\nlower_bound 0.00002\nstatus optimal\n");
+    expect("verify lopsided alone --certificate capped", 0, "status feasible");
+
     write("short", fs::read(folder.path().join("proof")).unwrap().split_last().unwrap().1);
     expect("verify pairs best --certificate short", 1, "ends before the proof does");
     expect("verify pairs best --certificate best", 1, "not a corrclust certificate");

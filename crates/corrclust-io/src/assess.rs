@@ -1,12 +1,13 @@
 //! Holding clusters against an input: for explanations, against the truth, and over thresholds.
 
 use corrclust::analysis::{self, Evaluation, Grade, Trial, Truth};
-use corrclust::{Control, Settings, Vertex};
+use corrclust::{Control, Problem, Settings, Vertex};
 use hashbrown::HashMap;
 use serde_json::{Value, json};
 
 use crate::error::{bail, quote};
-use crate::{Clusters, Dataset, Error, Ids, ReadOptions, Result, Scale, Table, read_clusters};
+use crate::read::{Scores, in_table, with_scores};
+use crate::{Clusters, Dataset, Error, Ids, Input, ReadOptions, Result, Scale, Table, read_clusters};
 
 /// Reads a clustering that lists exactly the vertices of an input.
 pub fn read_clustering(table: &Table, ids: &Ids) -> Result<Vec<u32>> {
@@ -16,7 +17,7 @@ pub fn read_clustering(table: &Table, ids: &Ids) -> Result<Vec<u32>> {
         ([(name, _), ..], _) => format!("{} is in no pair; if it is a record, list it with --vertices", quote(name)),
         (_, [v, ..]) => format!("{} has no cluster", quote(&*ids.name(*v))),
     };
-    Err(in_table(fault, table))
+    Err(in_table(Error::new(fault), table))
 }
 
 /// Grades a clustering, and connected components, against the true clusters of some records.
@@ -28,7 +29,7 @@ pub fn evaluate(dataset: &Dataset, labels: &[u32], truth: &Table) -> Result<Eval
 pub fn read_overlapping(table: &Table, ids: &Ids) -> Result<Clusters> {
     let clusters = read_clusters(table, ids)?;
     if clusters.missing.len() == ids.len() && !clusters.unknown.is_empty() {
-        return Err(in_table("none of these ids is in the input".into(), table));
+        return Err(in_table(Error::new("none of these ids is in the input"), table));
     }
     Ok(clusters)
 }
@@ -36,12 +37,12 @@ pub fn read_overlapping(table: &Table, ids: &Ids) -> Result<Clusters> {
 fn read_truth(table: &Table, ids: &Ids) -> Result<Truth> {
     let clusters = read_overlapping(table, ids)?;
     if clusters.missing.len() == ids.len() {
-        return Err(in_table("the truth lists no record".into(), table));
+        return Err(in_table(Error::new("the truth lists no record"), table));
     }
     let mut unpaired = HashMap::new();
     for (name, label) in &clusters.unknown {
         if unpaired.insert(name, label).is_some_and(|earlier| earlier != label) {
-            return Err(in_table(format!("{} is in two clusters", quote(name)), table));
+            return Err(in_table(Error::new(format_args!("{} is in two clusters", quote(name))), table));
         }
     }
     let mut unpaired: Vec<_> = unpaired.into_values().map(|&label| (None, label)).collect();
@@ -49,10 +50,6 @@ fn read_truth(table: &Table, ids: &Ids) -> Result<Truth> {
     let mut missing = clusters.missing.iter().peekable();
     let paired = (0 as Vertex..).zip(&clusters.labels).filter(|(v, _)| missing.next_if_eq(&v).is_none());
     Ok(Truth::new(paired.map(|(v, &label)| (Some(v), label)).chain(unpaired)))
-}
-
-fn in_table(cause: String, table: &Table) -> Error {
-    if let Table::File(path) = table { Error::new(cause).in_file(path) } else { Error::new(cause) }
 }
 
 /// The thresholds of a sweep. With none, they are chosen to suit the input.
@@ -64,9 +61,9 @@ pub struct Thresholds {
     pub probabilities: Vec<f64>,
 }
 
-/// Clusters an input at each threshold. `read` reads it anew each time, so each trial is what a single run gives.
+/// Clusters an input at each threshold. It is read once, and each trial is what a single run gives.
 pub fn sweep(
-    read: &dyn Fn(&ReadOptions) -> Result<Dataset>,
+    input: Input,
     options: &ReadOptions,
     thresholds: &Thresholds,
     truth: Option<&Table>,
@@ -76,31 +73,32 @@ pub fn sweep(
     if options.threshold.is_some() || options.threshold_probability.is_some() {
         bail!("a sweep takes --thresholds or --threshold-probabilities, not a single threshold");
     }
-    // Setting the unlisted weight lets an input with no negative weight through.
-    let survey = read(&ReadOptions { unlisted: Some(0.0), ..options.clone() })?;
-    let truth = truth.map(|table| read_truth(table, &survey.ids)).transpose()?;
-    let (points, are_probabilities) = match (&thresholds.values[..], &thresholds.probabilities[..]) {
-        ([], []) => (usual_thresholds(&survey)?, false),
-        (values, []) => (values.to_vec(), false),
-        ([], probabilities) => (probabilities.to_vec(), true),
-        _ => bail!("give --thresholds or --threshold-probabilities, not both"),
+    let Thresholds { values, probabilities } = thresholds;
+    if !values.is_empty() && !probabilities.is_empty() {
+        bail!("give --thresholds or --threshold-probabilities, not both");
+    }
+    let options_at = |point| match probabilities.is_empty() {
+        true => ReadOptions { threshold: Some(point), ..options.clone() },
+        false => ReadOptions { threshold_probability: Some(point), ..options.clone() },
     };
-    drop(survey);
-    let problem_at = |point| {
-        let (threshold, threshold_probability) =
-            if are_probabilities { (None, Some(point)) } else { (Some(point), None) };
-        read(&ReadOptions { threshold, threshold_probability, ..options.clone() }).map(|dataset| dataset.problem)
-    };
-    analysis::sweep(&points, problem_at, truth.as_ref(), settings, control)
+    let given = [&values[..], probabilities].concat();
+    given.iter().try_for_each(|&point| options_at(point).check())?;
+    with_scores(input, options, |scores| {
+        let truth = truth.map(|table| read_truth(table, &scores.ids)).transpose()?;
+        let points = if given.is_empty() { usual_thresholds(&scores)? } else { given };
+        let problem_at = |point| scores.weigh(scores.pairs.clone(), &options_at(point)).map(|(problem, _)| problem);
+        analysis::sweep(&points, problem_at, truth.as_ref(), settings, control)
+    })
 }
 
-fn usual_thresholds(dataset: &Dataset) -> Result<Vec<f64>> {
-    Ok(match dataset.reading.scale {
+fn usual_thresholds(scores: &Scores) -> Result<Vec<f64>> {
+    Ok(match scores.reading.scale {
         None => bail!("the input has no weights, so a threshold has nothing to act on"),
         Some(Scale::Probability) => vec![0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99],
         Some(Scale::LogOdds) => vec![-6.0, -4.0, -2.0, 0.0, 2.0, 4.0, 6.0],
         Some(Scale::Linear) => {
-            let mut weights: Vec<_> = dataset.problem.pairs().map(|pair| pair.weight).collect();
+            let problem = Problem::new(scores.ids.len(), scores.pairs.clone(), 0.0, scores.reading.repeats)?;
+            let mut weights: Vec<_> = problem.pairs().map(|pair| pair.weight).collect();
             weights.sort_unstable_by(f64::total_cmp);
             let deciles = (1..10).filter_map(|tenth| weights.get(tenth * weights.len() / 10));
             let mut rounded: Vec<f64> = deciles.filter_map(|weight| format!("{weight:.2e}").parse().ok()).collect();

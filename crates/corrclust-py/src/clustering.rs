@@ -3,21 +3,21 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use corrclust::analysis::{self, Evidence, Reason, Rule};
-use corrclust::{Vertex, model::Groups};
+use corrclust::Vertex;
+use corrclust::analysis::{self, Evidence, Partition, Reason, Rule};
 use corrclust_io::{Dataset, Ids, Output, TableFormat, Thresholds};
 use corrclust_report as report;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 use serde_json::{Value, json};
 
 use crate::error::raise;
 use crate::options::{read_options, settings};
 use crate::problem::{Problem, cluster_table, pair_table};
 use crate::run::{Length, run, run_watched};
-use crate::source::Stored;
+use crate::source::Source;
 use crate::table::{Columns, side_table};
 
 /// Words for people, and the same as JSON. In the JSON a vertex is `{"vertex": number}`.
@@ -26,13 +26,12 @@ type Account = (String, String);
 #[pyclass(frozen, module = "corrclust._native")]
 pub struct Clustering {
     problem: Problem,
-    /// Numbered in order of their smallest member.
-    pub labels: Arc<[u32]>,
+    pub partition: Partition,
 }
 
 impl Clustering {
-    pub fn of(problem: &Problem, labels: &[u32]) -> Self {
-        Self { problem: Problem(Arc::clone(&problem.0)), labels: labels.into() }
+    pub fn of(problem: &Problem, labels: &[u32]) -> PyResult<Self> {
+        Ok(Self { problem: Problem(Arc::clone(&problem.0)), partition: Partition::new(labels).map_err(raise)? })
     }
 
     fn question<T: Send + 'static>(
@@ -40,8 +39,8 @@ impl Clustering {
         py: Python,
         ask: impl FnOnce(&analysis::Clustering, &Ids) -> corrclust_io::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let labels = Arc::clone(&self.labels);
-        self.problem.pass(py, move |dataset| ask(&analysis::Clustering::new(&dataset.problem, &labels)?, &dataset.ids))
+        let partition = self.partition.clone();
+        self.problem.pass(py, move |dataset| ask(&analysis::Clustering::of(&dataset.problem, partition)?, &dataset.ids))
     }
 }
 
@@ -50,36 +49,38 @@ impl Clustering {
     #[new]
     fn new(py: Python, problem: &Problem, clusters: &Bound<PyAny>) -> PyResult<Self> {
         let table = side_table(clusters)?;
-        Ok(Self::of(problem, &problem.pass(py, move |dataset| corrclust_io::read_clustering(&table, &dataset.ids))?))
+        Self::of(problem, &problem.pass(py, move |dataset| corrclust_io::read_clustering(&table, &dataset.ids))?)
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        PyArray1::from_iter(py, self.labels.iter().map(|&label| label.into()))
+        PyArray1::from_iter(py, self.partition.labels().iter().map(|&label| label.into()))
     }
 
     fn cost(&self, py: Python) -> PyResult<f64> {
-        let labels = Arc::clone(&self.labels);
-        self.problem.pass(py, move |dataset| Ok(dataset.problem.cost(&labels)))
+        self.question(py, |clustering, _| Ok(clustering.problem().cost(clustering.labels())))
     }
 
     fn broken_rule(&self, py: Python) -> PyResult<Option<(Vertex, Vertex)>> {
-        let labels = Arc::clone(&self.labels);
-        self.problem.pass(py, move |dataset| Ok(dataset.problem.rules().broken_by(&labels)))
+        self.question(py, |clustering, _| Ok(clustering.problem().rules().broken_by(clustering.labels())))
     }
 
     /// The lower bound that a certificate proves, and the status that it gives this clustering.
     fn check(&self, py: Python, certificate: PyBackedBytes) -> PyResult<(f64, &'static str)> {
-        let (dataset, labels) = (Arc::clone(&self.problem.0), Arc::clone(&self.labels));
+        let (dataset, partition) = (Arc::clone(&self.problem.0), self.partition.clone());
         let checked = run(py, Length::Any, move || {
             let proven = corrclust_io::verify_certificate(&dataset.problem, &certificate);
-            proven.map(|proven| (proven.lower_bound(), proven.status(&labels).name()))
+            proven.map(|proven| (proven.lower_bound(), proven.status(partition.labels()).name()))
         });
         checked?.map_err(|fault| raise(corrclust_io::Error::new(fault)))
     }
 
-    fn members(&self) -> Vec<Vec<Vertex>> {
-        let count = self.labels.iter().max().map_or(0, |&last| last as usize + 1);
-        Groups::new(&self.labels, count).iter().map(<[_]>::to_vec).collect()
+    /// The items of `records`, one for each vertex, in a list for each cluster.
+    fn members<'py>(&self, records: &Bound<'py, PyList>) -> PyResult<Vec<Bound<'py, PyList>>> {
+        let list = |members: &[Vertex]| {
+            let items: PyResult<Vec<_>> = members.iter().map(|&v| records.get_item(v as usize)).collect();
+            PyList::new(records.py(), items?)
+        };
+        self.partition.clusters().map(list).collect()
     }
 
     fn table(&self, py: Python) -> PyResult<Columns> {
@@ -121,9 +122,9 @@ impl Clustering {
     }
 
     fn explain_two(&self, py: Python, u: Vertex, v: Vertex) -> PyResult<Account> {
-        let (dataset, labels) = (Arc::clone(&self.problem.0), Arc::clone(&self.labels));
+        let (dataset, partition) = (Arc::clone(&self.problem.0), self.partition.clone());
         let account = run_watched(py, Length::Any, None, move |control| {
-            let clustering = analysis::Clustering::new(&dataset.problem, &labels)?;
+            let clustering = analysis::Clustering::of(&dataset.problem, partition)?;
             let relation = clustering.relation(u, v, control)?;
             let text = report::relation_text(&clustering, &relation, &|v| dataset.ids.name(v).into());
             Ok::<_, corrclust::Error>((text, relation_details(&relation).to_string()))
@@ -132,9 +133,9 @@ impl Clustering {
     }
 
     fn evaluate(&self, py: Python, truth: &Bound<PyAny>) -> PyResult<Account> {
-        let (table, labels) = (side_table(truth)?, Arc::clone(&self.labels));
+        let (table, partition) = (side_table(truth)?, self.partition.clone());
         self.problem.pass(py, move |dataset: &Dataset| {
-            let evaluation = corrclust_io::evaluate(dataset, &labels, &table)?;
+            let evaluation = corrclust_io::evaluate(dataset, partition.labels(), &table)?;
             Ok((report::evaluation_text(&evaluation), corrclust_io::evaluation_json(&evaluation).to_string()))
         })
     }
@@ -143,17 +144,17 @@ impl Clustering {
 #[pyfunction]
 pub fn sweep(
     py: Python,
-    source: &Stored,
+    source: &Bound<PyAny>,
     reading: &Bound<PyDict>,
     solving: &Bound<PyDict>,
     values: Vec<f64>,
     probabilities: Vec<f64>,
     truth: Option<&Bound<PyAny>>,
 ) -> PyResult<Account> {
-    let (options, settings, source) = (read_options(reading)?, settings(solving)?, Arc::clone(&source.0));
+    let (options, settings, source) = (read_options(reading)?, settings(solving)?, Source::new(source)?);
     let (truth, thresholds) = (truth.map(side_table).transpose()?, Thresholds { values, probabilities });
     let trials = run_watched(py, Length::Any, None, move |control| {
-        corrclust_io::sweep(&|options| source.read(options), &options, &thresholds, truth.as_ref(), &settings, control)
+        source.lend(|input| corrclust_io::sweep(input, &options, &thresholds, truth.as_ref(), &settings, control))
     });
     let trials = trials?.map_err(raise)?;
     Ok((report::sweep_text(&trials), corrclust_io::sweep_json(&trials).to_string()))

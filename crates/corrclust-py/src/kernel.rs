@@ -26,7 +26,7 @@ impl Trace {
     }
 
     fn lift(&self, py: Python, clustering: &Clustering, input: &Problem) -> PyResult<Clustering> {
-        Ok(Clustering::of(input, &py.detach(|| self.0.lift(&clustering.labels)).map_err(raise)?.labels))
+        Clustering::of(input, &py.detach(|| self.0.lift(clustering.partition.labels())).map_err(raise)?.labels)
     }
 
     fn write(&self, py: Python, path: PathBuf, input: &Problem) -> PyResult<()> {
@@ -73,6 +73,6 @@ pub fn generate(py: Python, keywords: &Bound<PyDict>) -> PyResult<(Problem, Clus
     let mut planted = run(py, Length::Any, move || recipe.generate())?.map_err(raise)?;
     corrclust::model::renumber(&mut planted.truth);
     let problem = Problem::made(planted.problem);
-    let truth = Clustering::of(&problem, &planted.truth);
+    let truth = Clustering::of(&problem, &planted.truth)?;
     Ok((problem, truth))
 }

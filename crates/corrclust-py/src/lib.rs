@@ -9,6 +9,7 @@ mod kernel;
 mod options;
 mod problem;
 mod reduction;
+mod rows;
 mod run;
 mod solution;
 mod source;
@@ -36,6 +37,8 @@ mod _native {
     use super::problem::Problem;
     #[pymodule_export]
     use super::reduction::Reduction;
+    #[pymodule_export]
+    use super::rows::plain_pairs;
     #[pymodule_export]
     use super::solution::Solution;
     #[pymodule_export]

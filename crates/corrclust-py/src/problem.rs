@@ -45,7 +45,8 @@ impl Problem {
     #[new]
     fn new(py: Python, source: &Bound<PyAny>, options: &Bound<PyDict>) -> PyResult<Self> {
         let (options, source) = (read_options(options)?, Source::new(source)?);
-        let dataset = run(py, source.length(py, &options), move || source.read(&options))?;
+        let dataset =
+            run(py, source.length(py, &options), move || source.lend(|input| corrclust_io::read(input, &options)))?;
         Ok(Self(Arc::new(dataset.map_err(raise)?)))
     }
 

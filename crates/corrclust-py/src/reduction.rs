@@ -69,7 +69,7 @@ impl Reduction {
     }
 
     fn map_back(&self, py: Python, clustering: &Clustering) -> PyResult<Py<PyAny>> {
-        match py.detach(|| self.0.map_back(&clustering.labels)).map_err(raise)? {
+        match py.detach(|| self.0.map_back(clustering.partition.labels())).map_err(raise)? {
             Witness::Cut(edges) => edges.into_py_any(py),
             Witness::Assignment(values) => values.into_py_any(py),
             Witness::Clique(vertices) => vertices.into_py_any(py),

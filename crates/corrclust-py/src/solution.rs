@@ -64,7 +64,7 @@ impl Solution {
         if let Some(Answer::No(reason)) = self.answer { Some(reason.to_string()) } else { None }
     }
 
-    fn clustering(&self) -> Clustering {
+    fn clustering(&self) -> PyResult<Clustering> {
         Clustering::of(&self.problem, &self.solution.labels)
     }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::SchemaRef;
-use corrclust_io::{Dataset, Error, Input, ReadOptions, Table};
+use corrclust_io::{Error, Input, ReadOptions, Table};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -15,19 +15,21 @@ use crate::table::{Columns, stream};
 
 type Vector<T> = Py<PyArray1<T>>;
 
-/// Pairs that can be read more than once.
+/// Pairs that can be read more than once, and whose number is known.
 #[pyclass(frozen, module = "corrclust._native")]
 pub struct Stored(pub Arc<Source>);
 
 #[pymethods]
 impl Stored {
+    /// A stream that is `in_memory` needs no thread to wait for it.
     #[new]
-    fn new(py: Python, source: &Bound<PyAny>) -> PyResult<Self> {
+    fn new(py: Python, source: &Bound<PyAny>, in_memory: bool) -> PyResult<Self> {
         let source = Source::new(source)?;
         let Source::Stream(stream) = &*source else { return Ok(Self(source)) };
         let stream = take(stream);
         let schema = stream.schema();
-        let batches = run(py, Length::Any, move || stream.collect::<Result<_, _>>())?.map_err(raise)?;
+        let length = if in_memory { Length::Brief } else { Length::Any };
+        let batches = run(py, length, move || stream.collect::<Result<_, _>>())?.map_err(raise)?;
         Ok(Self(Arc::new(Source::Batches(schema, batches))))
     }
 }
@@ -75,9 +77,8 @@ impl Source {
         Length::of_passes(beside.fold(own, usize::max))
     }
 
-    /// Call this without the GIL. It takes it only to borrow arrays.
-    pub fn read(&self, options: &ReadOptions) -> Result<Dataset, Error> {
-        let read = |input| corrclust_io::read(input, options);
+    /// Hands the pairs to `read`. Call this without the GIL; it takes it only to borrow arrays.
+    pub fn lend<T: Send>(&self, read: impl FnOnce(Input) -> Result<T, Error> + Send) -> Result<T, Error> {
         match self {
             Self::File(path) => read(Input::File(path)),
             Self::Stream(stream) => read(Input::Arrow(take(stream))),
@@ -93,12 +94,12 @@ impl Source {
                     weights: weights.as_ref().map(|weights| weights.as_slice()).transpose().map_err(Error::new)?,
                     vertices: Some(*vertices),
                 };
-                py.detach(|| corrclust_io::read(input, options))
+                py.detach(|| read(input))
             }),
             Self::Matrix(matrix) => Python::attach(|py| {
                 let matrix = matrix.bind(py).readonly();
                 let input = Input::Matrix { values: matrix.as_slice().map_err(Error::new)?, size: matrix.shape()[0] };
-                py.detach(|| corrclust_io::read(input, options))
+                py.detach(|| read(input))
             }),
         }
     }

@@ -35,6 +35,16 @@ fn it_verifies() {
 }
 
 #[test]
+fn version_2_is_the_same_after_a_cap() {
+    assert_eq!(corrclust_check::cap(CERTIFICATE), Ok(None));
+    let one_and_a_half = [0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0xFC, 0x3F];
+    for (bytes, cap) in [(&[0][..], None), (&one_and_a_half, Some(1.5))] {
+        let certificate = [&CERTIFICATE[..22], &[2], bytes, &CERTIFICATE[23..]].concat();
+        assert_eq!((corrclust_check::cap(&certificate), check(problem(), &certificate)), (Ok(cap), Ok(OPTIMUM)));
+    }
+}
+
+#[test]
 fn no_shorter_or_longer_file_does() {
     for length in 0..CERTIFICATE.len() {
         let result = check(problem(), &CERTIFICATE[..length]);

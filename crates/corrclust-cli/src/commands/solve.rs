@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use corrclust::kernel::{Answer, decide};
 use corrclust::{Control, Settings};
-use corrclust_io::{Dataset, Output, Result, Table, answer_summary, check_outputs, read_clusters};
+use corrclust_io::{Dataset, Output, Result, Table, answer_summary, check_outputs, read_overlapping};
 
 use crate::Outcome;
 use crate::args::{ClustersOutput, InputArgs, SolverArgs};
@@ -115,11 +115,8 @@ fn add_answer(summary: &mut Summary, answer: Answer, budget: f64) {
 }
 
 fn read_start(path: PathBuf, dataset: &Dataset, summary: &mut Summary) -> Result<Vec<u32>> {
-    let clusters = read_clusters(&Table::File(path.clone()), &dataset.ids)?;
+    let clusters = read_overlapping(&Table::File(path), &dataset.ids)?;
     let (new, vanished) = (clusters.missing.len(), clusters.unknown.len());
-    if new == dataset.ids.len() && vanished > 0 {
-        return Err(corrclust_io::Error::new("none of these ids is in the input").in_file(&path));
-    }
     let cost = dataset.problem.cost(&clusters.labels);
     let keeps_rules = dataset.problem.rules().broken_by(&clusters.labels).is_none();
     summary.json["start"] =

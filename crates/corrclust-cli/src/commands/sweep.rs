@@ -1,9 +1,9 @@
 //! `corrclust sweep`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use corrclust::Control;
-use corrclust_io::{Error, Input, Result, Table, Thresholds, check_outputs, sweep, sweep_json};
+use corrclust_io::{Input, Result, Table, Thresholds, check_outputs, sweep, sweep_json};
 use corrclust_report::sweep_text;
 
 use super::evaluate::publish;
@@ -43,14 +43,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let mut inputs = args.input.paths();
-    let is_stream = |path: &Path| path == Path::new("-") || path.exists() && !path.is_file() && !path.is_dir();
-    if let Some(stream) = inputs.iter().find(|path| is_stream(path)) {
-        return Err(Error::new("a sweep reads its input for each threshold, so save this to a file").in_file(stream));
-    }
     inputs.extend(args.truth.as_deref());
     check_outputs(&inputs, args.summary.as_deref())?;
     let trials = sweep(
-        &|options| corrclust_io::read(Input::File(&args.input.file), options),
+        Input::File(&args.input.file),
         &args.input.options(args.solver.threads),
         &Thresholds { values: args.thresholds.clone(), probabilities: args.threshold_probabilities.clone() },
         args.truth.clone().map(Table::File).as_ref(),

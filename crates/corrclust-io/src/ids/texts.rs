@@ -1,9 +1,10 @@
 //! Many short texts in one allocation, and a hash index over them.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::sync::LazyLock;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::DefaultHashBuilder;
 
 /// Texts that are not empty, numbered from 0.
 #[derive(Clone, Debug)]
@@ -40,56 +41,99 @@ impl Texts {
 #[inline]
 pub(super) fn hash(text: &[u8]) -> u32 {
     static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
-    HASHER.hash_one(text) as u32
+    let hash = HASHER.hash_one(text);
+    (hash ^ hash >> 32) as u32
 }
 
-/// The hash and number of each of a set of distinct texts. Keeping the hash lets it grow without reading them.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Index(HashTable<(u32, u32)>);
+/// Texts are looked up in runs of this many, whose slots and bytes stay in the cache from one pass to the next.
+const RUN: usize = 128;
+const FREE: u32 = u32::MAX;
+
+/// The hash and number of each of a set of distinct texts, with linear probing.
+///
+/// A look-up among millions is a chain of cache misses. Unlike a library's table, this one says where a probe will
+/// begin, so each link of the chain can be fetched for many texts at once.
+#[derive(Clone, Debug)]
+pub(super) struct Index {
+    /// A power of two, of which at most half are taken.
+    slots: Vec<(u32, u32)>,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self { slots: vec![(0, FREE)] }
+    }
+}
 
 impl Index {
     pub fn of(texts: &Texts) -> Self {
-        let mut index = Self(HashTable::with_capacity(texts.len()));
+        let mut index = Self::default();
+        index.reserve(texts.len());
         (0..texts.len() as u32).for_each(|number| index.insert(hash(texts.get(number).as_bytes()), number));
         index
     }
 
     pub fn find(&self, texts: &Texts, text: &[u8]) -> Option<u32> {
-        self.find_hashed(texts, text, hash(text))
+        self.probe(hash(text), |number| texts.get(number).as_bytes() == text).ok()
     }
 
     /// The number of each text with its hash, after adding those that are new.
     pub fn intern(&mut self, texts: &mut Texts, wanted: &[(&str, u32)]) -> Vec<u32> {
-        // A look-up is a chain of cache misses. Taking each link for all texts at once lets the misses overlap.
-        let by_hash = |hash: u32| self.0.find(widen(hash), |entry| entry.0 == hash).map(|entry| entry.1);
-        let guesses: Vec<_> = wanted.iter().map(|&(_, hash)| by_hash(hash)).collect();
-        let ends: Vec<_> = guesses.iter().flatten().map(|&number| texts.offsets[number as usize + 1]).collect();
-        std::hint::black_box(ends.iter().fold(0, |mix, &end| mix ^ texts.joined.as_bytes()[end - 1]));
-        let number = |(&(text, hash), guess): (&(&str, u32), Option<u32>)| {
-            let known = guess.filter(|&number| texts.get(number) == text);
-            known.or_else(|| self.find_hashed(texts, text.as_bytes(), hash)).unwrap_or_else(|| {
-                let number = texts.push(text);
-                self.insert(hash, number);
-                number
-            })
-        };
-        wanted.iter().zip(guesses).map(number).collect()
+        let mut numbers = Vec::with_capacity(wanted.len());
+        for run in wanted.chunks(RUN) {
+            self.reserve(texts.len() + run.len());
+            self.warm(texts, run);
+            for &(text, hash) in run {
+                numbers.push(self.probe(hash, |number| texts.get(number) == text).unwrap_or_else(|free| {
+                    self.slots[free] = (hash, texts.push(text));
+                    self.slots[free].1
+                }));
+            }
+        }
+        numbers
+    }
+
+    /// Reads the slots, then the offsets, then the bytes that looking up these texts will need.
+    fn warm(&self, texts: &Texts, run: &[(&str, u32)]) {
+        black_box(run.iter().fold(0, |mix, &(_, hash)| mix ^ self.slots[self.home(hash)].0));
+        let mut places = [0; RUN];
+        for (place, &(_, hash)) in places.iter_mut().zip(run) {
+            *place = self.probe(hash, |_| true).unwrap_or(0) as usize;
+        }
+        places.iter_mut().for_each(|place| *place = texts.offsets[*place]);
+        let byte = |place: usize| texts.joined.as_bytes().get(place).copied().unwrap_or(0);
+        black_box(
+            places.iter().zip(run).fold(0, |mix, (&start, (text, _))| mix ^ byte(start) ^ byte(start + text.len())),
+        );
+    }
+
+    /// The number of a text of this hash that passes the test, or else the free slot where it belongs.
+    #[inline]
+    fn probe(&self, hash: u32, is_wanted: impl Fn(u32) -> bool) -> Result<u32, usize> {
+        let mut slot = self.home(hash);
+        loop {
+            match self.slots[slot] {
+                (_, FREE) => return Err(slot),
+                (other, number) if other == hash && is_wanted(number) => return Ok(number),
+                _ => slot = (slot + 1) & (self.slots.len() - 1),
+            }
+        }
     }
 
     #[inline]
-    fn find_hashed(&self, texts: &Texts, text: &[u8], hash: u32) -> Option<u32> {
-        let is_text = |&(other, number): &(u32, u32)| other == hash && texts.get(number).as_bytes() == text;
-        self.0.find(widen(hash), is_text).map(|&(_, number)| number)
+    fn home(&self, hash: u32) -> usize {
+        hash as usize & (self.slots.len() - 1)
     }
 
-    #[inline]
     fn insert(&mut self, hash: u32, number: u32) {
-        self.0.insert_unique(widen(hash), (hash, number), |&(hash, _)| widen(hash));
+        let free = self.probe(hash, |_| false).expect_err("nothing is wanted");
+        self.slots[free] = (hash, number);
     }
-}
 
-/// The table reads both ends of a 64-bit hash.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    fn reserve(&mut self, texts: usize) {
+        if 2 * texts > self.slots.len() {
+            let old = std::mem::replace(&mut self.slots, vec![(0, FREE); (2 * texts).next_power_of_two()]);
+            old.into_iter().filter(|slot| slot.1 != FREE).for_each(|(hash, number)| self.insert(hash, number));
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! What every format yields, and how that becomes a dataset.
 
-use corrclust::{Problem, Rules, Vertex};
+use corrclust::{Pair, Problem, Rules, Vertex};
 use hashbrown::HashMap;
 
 use super::{side, weights};
@@ -26,9 +26,9 @@ impl Listing {
         Self { format, collector, types, scale, unlisted: None, columns: Vec::new(), notes: Vec::new() }
     }
 
-    pub fn finish(self, options: &ReadOptions) -> Result<Dataset> {
+    /// Adds the vertices and rules that the options name, and numbers the ids.
+    pub fn number(self, options: &ReadOptions) -> Result<Scores> {
         let Self { format, mut collector, types, scale, unlisted, columns, mut notes } = self;
-        let threshold = weights::threshold(scale, options)?;
         if let Some(table) = &options.vertices {
             collector.absorb_vertices(side::vertices(table, &types, columns.first().map(String::as_str))?)?;
         }
@@ -39,19 +39,44 @@ impl Listing {
                 if pair.weight > 0.0 { &mut rules.must_link } else { &mut rules.cannot_link }.push((pair.u, pair.v));
             }
         }
-        if let Some(scale) = scale {
-            weights::apply(&mut pairs, scale, threshold);
-        }
-        let unlisted = options.unlisted.or(unlisted).unwrap_or(weights::default_unlisted(format, scale));
-        let mut problem = Problem::new(ids.len(), pairs, unlisted, options.repeats)?;
-        if !rules.is_empty() {
-            problem = problem.with_rules(rules).map_err(|error| with_names(error, &ids))?;
-        }
-        notes.extend(weights::check_evidence(&problem, format, options)?);
         notes.extend(note_on_floats(&ids));
         notes.extend(ids.is_empty().then(|| "the input is empty".into()));
-        let reading = Reading { format, columns, scale, threshold, repeats: options.repeats, notes };
-        Ok(Dataset { problem, ids, reading })
+        let unlisted = options.unlisted.or(unlisted).unwrap_or(weights::default_unlisted(format, scale));
+        let reading = Reading { format, columns, scale, threshold: 0.0, repeats: options.repeats, notes };
+        Ok(Scores { ids, pairs, rules, unlisted, reading })
+    }
+}
+
+/// An input with its ids numbered and its numbers as written, before any threshold.
+pub(crate) struct Scores {
+    pub ids: Ids,
+    pub pairs: Vec<Pair>,
+    rules: Rules,
+    unlisted: f64,
+    pub reading: Reading,
+}
+
+impl Scores {
+    /// The dataset at the threshold of the options.
+    pub fn into_dataset(mut self, options: &ReadOptions) -> Result<Dataset> {
+        let pairs = std::mem::take(&mut self.pairs);
+        let (problem, reading) = self.weigh(pairs, options)?;
+        Ok(Dataset { problem, ids: self.ids, reading })
+    }
+
+    /// The problem that `pairs`, which are these or a copy, make at the threshold of the options.
+    pub fn weigh(&self, mut pairs: Vec<Pair>, options: &ReadOptions) -> Result<(Problem, Reading)> {
+        let mut reading = self.reading.clone();
+        reading.threshold = weights::threshold(reading.scale, options)?;
+        if let Some(scale) = reading.scale {
+            weights::apply(&mut pairs, scale, reading.threshold);
+        }
+        let mut problem = Problem::new(self.ids.len(), pairs, self.unlisted, options.repeats)?;
+        if !self.rules.is_empty() {
+            problem = problem.with_rules(self.rules.clone()).map_err(|error| with_names(error, &self.ids))?;
+        }
+        reading.notes.extend(weights::check_evidence(&problem, reading.format, options)?);
+        Ok((problem, reading))
     }
 }
 

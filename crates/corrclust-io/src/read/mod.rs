@@ -22,6 +22,7 @@ use formats::{arrays, arrow, gr, matrix, metis, pair_list, triangle};
 pub(crate) use labels::in_table;
 pub use labels::read_labels;
 use listing::Listing;
+pub(crate) use listing::Scores;
 use open::Opened;
 pub(crate) use open::{extension, parquet_parts, with_text};
 use parallel::pipeline;
@@ -60,6 +61,11 @@ pub enum Input<'a> {
 
 /// Reads an input, and the tables of vertices and rules that the options name.
 pub fn read(input: Input, options: &ReadOptions) -> Result<Dataset> {
+    with_scores(input, options, |scores| scores.into_dataset(options))
+}
+
+/// Reads an input for `work`, whose errors name the file too.
+pub(crate) fn with_scores<T>(input: Input, options: &ReadOptions, work: impl FnOnce(Scores) -> Result<T>) -> Result<T> {
     options.check()?;
     let path = if let Input::File(path) = input { Some(path) } else { None };
     let listing = || match input {
@@ -69,8 +75,8 @@ pub fn read(input: Input, options: &ReadOptions) -> Result<Dataset> {
         Input::Pairs { left, right, weights, vertices } => arrays::pairs(left, right, weights, vertices, options),
         Input::Matrix { values, size } => arrays::matrix(values, size, options),
     };
-    let dataset = listing().and_then(|listing| listing.finish(options));
-    dataset.map_err(|error| match path {
+    let outcome = listing().and_then(|listing| work(listing.number(options)?));
+    outcome.map_err(|error| match path {
         Some(path) => error.in_file(open::shown(path)),
         None => error,
     })

@@ -1,5 +1,7 @@
 //! A clustering beside its problem, and the evidence that it overrules.
 
+use std::sync::Arc;
+
 use crate::model::{Groups, renumber};
 use crate::{Error, Pair, Problem, Vertex};
 
@@ -7,8 +9,37 @@ use crate::{Error, Pair, Problem, Vertex};
 #[derive(Clone, Debug)]
 pub struct Clustering<'a> {
     pub(super) problem: &'a Problem,
-    pub(super) labels: Vec<u32>,
-    groups: Groups,
+    partition: Partition,
+}
+
+/// The labels of a clustering and the members of each cluster. A clone shares them.
+#[derive(Clone, Debug)]
+pub struct Partition {
+    labels: Arc<[u32]>,
+    groups: Arc<Groups>,
+}
+
+impl Partition {
+    /// Takes one label for each vertex, below their number.
+    pub fn new(labels: &[u32]) -> Result<Self, Error> {
+        let count = labels.len();
+        if labels.iter().any(|&label| label as usize >= count) {
+            return Err(Error::Invalid(format!("the labels of {count} vertices must be below {count}")));
+        }
+        let mut labels = labels.to_vec();
+        let clusters = renumber(&mut labels);
+        Ok(Self { groups: Groups::new(&labels, clusters).into(), labels: labels.into() })
+    }
+
+    /// The cluster of each vertex, numbered in order of their smallest member.
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// The members of each cluster, ascending.
+    pub fn clusters(&self) -> impl ExactSizeIterator<Item = &[Vertex]> {
+        self.groups.iter()
+    }
 }
 
 /// The overruled evidence that touches one cluster.
@@ -25,15 +56,18 @@ pub struct Conflict {
 impl<'a> Clustering<'a> {
     /// Takes one label below the vertex count for each vertex.
     pub fn new(problem: &'a Problem, labels: &[u32]) -> Result<Self, Error> {
-        let count = problem.vertex_count();
-        if labels.len() != count || labels.iter().any(|&label| label as usize >= count) {
+        Self::of(problem, Partition::new(labels)?)
+    }
+
+    /// The same in constant time, for a caller that keeps its partition.
+    pub fn of(problem: &'a Problem, partition: Partition) -> Result<Self, Error> {
+        let (count, given) = (problem.vertex_count(), partition.labels.len());
+        if given != count {
             return Err(Error::Invalid(format!(
-                "a clustering needs one label below {count} for each of the {count} vertices"
+                "a clustering needs one label for each of {count} vertices, not {given}"
             )));
         }
-        let mut labels = labels.to_vec();
-        let clusters = renumber(&mut labels);
-        Ok(Self { problem, groups: Groups::new(&labels, clusters), labels })
+        Ok(Self { problem, partition })
     }
 
     /// The problem that is clustered.
@@ -43,22 +77,22 @@ impl<'a> Clustering<'a> {
 
     /// The cluster of each vertex, numbered in order of their smallest member.
     pub fn labels(&self) -> &[u32] {
-        &self.labels
+        self.partition.labels()
     }
 
     /// The members of the cluster of `v`, ascending.
     pub fn cluster_of(&self, v: Vertex) -> &[Vertex] {
-        self.groups.members(self.labels[v as usize] as usize)
+        self.partition.groups.members(self.labels()[v as usize] as usize)
     }
 
     /// The size of each cluster.
     pub fn sizes(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.groups.iter().map(<[_]>::len)
+        self.partition.clusters().map(<[_]>::len)
     }
 
     /// Whether two vertices share a cluster.
     pub fn together(&self, u: Vertex, v: Vertex) -> bool {
-        self.labels[u as usize] == self.labels[v as usize]
+        self.labels()[u as usize] == self.labels()[v as usize]
     }
 
     /// Whether the pair is positive and apart, or negative and together.
@@ -83,9 +117,9 @@ impl<'a> Clustering<'a> {
     pub fn conflicts(&self) -> Vec<Conflict> {
         let mut unlisted: Vec<_> = self.sizes().map(pairs_among).collect();
         let mut conflicts: Vec<_> =
-            self.groups.iter().map(|members| Conflict { cluster: members[0], ..Conflict::default() }).collect();
+            self.partition.clusters().map(|members| Conflict { cluster: members[0], ..Conflict::default() }).collect();
         self.problem.pairs().for_each(|Pair { u, v, weight }| {
-            let (a, b) = (self.labels[u as usize] as usize, self.labels[v as usize] as usize);
+            let (a, b) = (self.labels()[u as usize] as usize, self.labels()[v as usize] as usize);
             if a == b {
                 unlisted[a] -= 1;
                 conflicts[a].inside += (-weight).max(0.0);
@@ -108,7 +142,7 @@ impl<'a> Clustering<'a> {
     }
 
     pub(super) fn check(&self, vertex: Vertex) -> Result<(), Error> {
-        let count = self.labels.len();
+        let count = self.labels().len();
         if (vertex as usize) < count { Ok(()) } else { Err(Error::VertexOutOfRange { vertex, count }) }
     }
 }

@@ -8,7 +8,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use clustering::{Clustering, Conflict};
+pub use clustering::{Clustering, Conflict, Partition};
 pub use evaluate::{Accuracy, Evaluation, Grade, Scores, Truth, connected_components};
 pub use placement::{Evidence, Move, Placement, Rule};
 pub use relation::{Alternative, Link, Reason, Relation};

@@ -105,11 +105,9 @@ impl Relaxation {
     pub fn to_seed(&self) -> Seed {
         let point = self.variables().filter(|pair| pair.value > 0.0).map(|pair| (pair.u, pair.v, pair.value)).collect();
         let mut seed = Seed { point, pace: self.pace, separator: self.separator, ..Seed::default() };
-        for ((shape, vertices), row) in
-            self.rows.inequalities.iter().zip(&self.rows.rows).filter(|(_, row)| row.multiplier > 0.0)
-        {
+        for (shape, vertices, multiplier) in self.rows.tight() {
             seed.inequalities.push(shape, vertices.iter().copied());
-            seed.multipliers.push(row.multiplier);
+            seed.multipliers.push(multiplier);
         }
         seed
     }

@@ -52,7 +52,7 @@ impl Pace {
         })
     }
 
-    /// A typical weight.
+    /// The weight of the heavy pairs.
     pub fn unit(&self) -> f64 {
         1.0 / self.slowest
     }

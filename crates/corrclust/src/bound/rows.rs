@@ -60,6 +60,12 @@ impl Rows {
         self.rows.iter().filter(|row| row.multiplier == 0.0).map(|row| WIDTH * row.chunks as usize).sum()
     }
 
+    /// The inequalities that have a multiplier, with it.
+    pub fn tight(&self) -> impl Iterator<Item = (Shape, &[Vertex], f32)> {
+        let all = self.inequalities.iter().zip(&self.rows);
+        all.filter(|(_, row)| row.multiplier > 0.0).map(|((shape, vertices), row)| (shape, vertices, row.multiplier))
+    }
+
     /// Adds a row, unless it can never be violated.
     pub fn push(
         &mut self,

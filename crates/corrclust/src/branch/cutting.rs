@@ -11,7 +11,7 @@ use crate::work::Meter;
 
 /// The root rounds its point into a clustering once in this many rounds.
 const ROUNDING_INTERVAL: usize = 3;
-/// Branching cannot close a gap of many more typical weights than this, so cutting is given longer there.
+/// Branching cannot close a gap of many more heavy weights than this, so cutting is given longer there.
 const BRANCHABLE_GAP: f64 = 60.0;
 
 /// The means in use for raising the bound. The root goes through the first three; a branch has the last.

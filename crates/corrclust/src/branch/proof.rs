@@ -6,7 +6,7 @@ use crate::bound::{Relaxation, Shape};
 use crate::model::{Problem, Vertex, Weight};
 
 const MAGIC: &[u8] = b"corrclust certificate\n";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -24,7 +24,8 @@ impl Proof {
     /// The start of a certificate that claims `bound` for a problem.
     pub fn header(problem: &Problem, bound: Weight) -> Self {
         let mut proof = Self(MAGIC.to_vec());
-        [VERSION, fingerprint(problem), bound as u64].into_iter().for_each(|number| proof.number(number));
+        let cap = problem.cap.map_or(0, f64::to_bits);
+        [VERSION, cap, fingerprint(problem), bound as u64].into_iter().for_each(|number| proof.number(number));
         proof
     }
 

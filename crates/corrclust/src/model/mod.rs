@@ -3,6 +3,7 @@
 //! A [`Problem`] is what a user states: real weights and hard [`Rules`]. An [`Instance`] is what the algorithms
 //! work on: integer weights, closed under contraction.
 
+mod cap;
 mod components;
 mod contract;
 mod instance;
@@ -11,9 +12,10 @@ mod problem;
 mod rules;
 mod scale;
 
+pub(crate) use cap::CAP;
 pub use instance::Instance;
-pub(crate) use partition::embed;
 pub use partition::{Groups, UnionFind, renumber};
+pub(crate) use partition::{compact, embed};
 pub use problem::{Pair, Problem, Repeats};
 pub use rules::Rules;
 

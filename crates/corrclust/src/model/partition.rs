@@ -17,6 +17,16 @@ pub fn renumber(labels: &mut [u32]) -> usize {
     count as usize
 }
 
+/// As [`renumber`], for labels of any size.
+pub fn compact(labels: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut names = hashbrown::HashMap::new();
+    let name = |label| {
+        let next = names.len() as u32;
+        *names.entry(label).or_insert(next)
+    };
+    labels.map(name).collect()
+}
+
 /// The members of each label, ascending.
 #[derive(Clone, Debug)]
 pub struct Groups {

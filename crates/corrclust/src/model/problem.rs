@@ -55,11 +55,13 @@ impl Repeats {
 #[derive(Clone, Debug)]
 pub struct Problem {
     instance: Instance,
-    scale: Scale,
+    pub(super) scale: Scale,
     /// The weights as given, in the order of `instance.pairs()`. Empty if the scale is exact.
-    real_weights: Vec<f64>,
+    pub(super) real_weights: Vec<f64>,
     unlisted: f64,
-    rules: Rules,
+    pub(super) rules: Rules,
+    /// The cap, if this came from [`Self::capped`].
+    pub(crate) cap: Option<f64>,
     loops: usize,
     repeats: usize,
 }
@@ -101,6 +103,7 @@ impl Problem {
             real_weights: if scale.exact { Vec::new() } else { weights.collect() },
             unlisted,
             rules: Rules::default(),
+            cap: None,
             loops: given - proper,
             repeats: proper - pairs.len(),
         })
@@ -178,7 +181,16 @@ impl Problem {
 impl From<Instance> for Problem {
     fn from(instance: Instance) -> Self {
         let (scale, unlisted) = (Scale { factor: 1.0, exact: true }, instance.unlisted() as f64);
-        Self { instance, scale, real_weights: Vec::new(), unlisted, rules: Rules::default(), loops: 0, repeats: 0 }
+        Self {
+            instance,
+            scale,
+            real_weights: Vec::new(),
+            unlisted,
+            rules: Rules::default(),
+            cap: None,
+            loops: 0,
+            repeats: 0,
+        }
     }
 }
 

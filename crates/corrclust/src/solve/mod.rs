@@ -9,16 +9,14 @@ mod split;
 use std::time::Instant;
 
 pub use settings::{Control, Effort, Settings};
+use solution::TOLERANCE;
 pub use solution::{Progress, Solution, Status};
 use split::Split;
 
 use crate::branch::Terms;
-use crate::model::renumber;
+use crate::model::{CAP, compact, renumber};
 use crate::work::{Deadline, Meter, Workers};
 use crate::{Error, Problem};
-
-/// The relative gap that counts as closed when weights are not whole.
-const TOLERANCE: f64 = 1e-6;
 
 /// Clusters a problem and bounds its optimum.
 pub fn solve(problem: &Problem, settings: &Settings) -> Result<Solution, Error> {
@@ -33,52 +31,75 @@ pub fn solve_with(problem: &Problem, settings: &Settings, control: Control) -> R
     let reserve = std::time::Duration::from_nanos(20 * problem.instance().pair_count() as u64);
     let end = settings.time_limit.and_then(|limit| began.checked_add(limit.saturating_sub(reserve)));
     let deadline = Deadline::new(end, control.stop);
-    let meter = Meter::new(u64::MAX, &deadline);
-    let workers = Workers::new(settings.threads, settings.is_repeatable());
-    let terms = Terms {
-        workers: &workers,
-        certify: settings.certificate,
-        tolerance: if problem.is_integral() { 0.0 } else { 0.9 * TOLERANCE },
-    };
+    let run = Run { control, began, deadline, workers: Workers::new(settings.threads, settings.is_repeatable()) };
+    let mut solution =
+        run.solve(problem, settings, settings.start.as_ref().map(|start| compact(start.iter().copied())));
 
-    let mut split = Split::new(problem, settings, &workers, &meter);
-    let reported_bound = |split: &Split| if settings.bound { split.bound() } else { 0 };
-    let mut history = Vec::new();
-    rounds::run(&mut split, settings, &terms, &deadline, |split| {
-        let (cost, lower_bound) = (problem.to_real(split.cost()), problem.to_real(reported_bound(split)));
-        let progress = Progress { seconds: began.elapsed().as_secs_f64(), cost, lower_bound };
-        control.progress.inspect(|report| report(progress));
-        history.push(progress);
-        settings.budget.is_none_or(|budget| lower_bound <= budget && budget < cost)
-    });
+    // Weights far above the cost are kept by any better clustering, and only coarsen the rounding of the others.
+    let mut capped = None;
+    while solution.status != Status::Optimal
+        && is_undecided(settings, solution.cost, solution.lower_bound)
+        && !run.deadline.has_passed()
+        && capped.as_ref().unwrap_or(problem).is_too_coarse_for(solution.cost)
+        && let Some(finer) = problem.capped(CAP * solution.cost)
+    {
+        solution = run.solve(capped.insert(finer), settings, Some(solution.labels));
+    }
+    Ok(solution)
+}
 
-    let (units, bound, components) = (split.cost(), reported_bound(&split), split.enumerated + split.jobs.len());
-    let proved_components = split.enumerated + split.jobs.iter().filter(|job| job.is_proved(&terms)).count();
-    let certificate = settings.certificate.then(|| split.certificate(problem));
-    let mut labels = split.into_labels();
-    let mut cost = problem.cost(&labels);
-    // The reductions keep some optimum, but not every clustering.
-    if let Some(mut start) = settings.start.clone().filter(|start| problem.rules().broken_by(start).is_none()) {
-        renumber(&mut start);
-        if problem.cost(&start) < cost {
-            (cost, labels) = (problem.cost(&start), start);
+/// Whether the run has no budget, or it lies between the bound and the cost.
+fn is_undecided(settings: &Settings, cost: f64, lower_bound: f64) -> bool {
+    settings.budget.is_none_or(|budget| lower_bound <= budget && budget < cost)
+}
+
+struct Run<'a> {
+    control: Control<'a>,
+    began: Instant,
+    deadline: Deadline<'a>,
+    workers: Workers,
+}
+
+impl Run<'_> {
+    /// Solves a problem in its own units, and stops early if those prove too coarse.
+    fn solve(&self, problem: &Problem, settings: &Settings, start: Option<Vec<u32>>) -> Solution {
+        let tolerance = if problem.is_integral() { 0.0 } else { 0.9 * TOLERANCE };
+        let terms = Terms { workers: &self.workers, certify: settings.certificate, tolerance };
+        let meter = Meter::new(u64::MAX, &self.deadline);
+        let mut split = Split::new(problem, settings, start.as_deref(), &self.workers, &meter);
+        let reported_bound = |split: &Split| if settings.bound { split.bound() } else { 0 };
+        let mut history = Vec::new();
+        rounds::run(&mut split, settings, &terms, &self.deadline, |split| {
+            let (cost, lower_bound) = (problem.to_real(split.cost()), problem.to_real(reported_bound(split)));
+            let progress = Progress { seconds: self.began.elapsed().as_secs_f64(), cost, lower_bound };
+            self.control.progress.inspect(|report| report(progress));
+            history.push(progress);
+            is_undecided(settings, cost, lower_bound) && !problem.is_too_coarse_for(cost + problem.rounding())
+        });
+
+        let (bound, components) = (reported_bound(&split), split.enumerated + split.jobs.len());
+        let proved_components = split.enumerated + split.jobs.iter().filter(|job| job.is_proved(&terms)).count();
+        let certificate = settings.certificate.then(|| split.certificate(problem));
+        // The reductions keep some optimum, but not every clustering, so the start may still be better.
+        let candidates = [Some(split.into_labels()), start.filter(|start| problem.rules().broken_by(start).is_none())];
+        let costed = candidates.into_iter().flatten().map(|labels| (problem.cost(&labels), labels));
+        let (cost, mut labels) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the split has labels");
+
+        let lower_bound = problem.to_real(bound).min(cost);
+        let status = Status::of(problem, (cost, lower_bound), || problem.instance().cost(&labels) <= bound);
+        let seconds = self.began.elapsed().as_secs_f64();
+        history.push(Progress { seconds, cost, lower_bound });
+        Solution {
+            clusters: renumber(&mut labels),
+            labels,
+            cost,
+            lower_bound,
+            status,
+            components,
+            proved_components: if settings.bound { proved_components } else { 0 },
+            seconds,
+            history,
+            certificate,
         }
     }
-
-    let lower_bound = problem.to_real(bound).min(cost);
-    let proved = if problem.is_integral() { bound == units } else { cost - lower_bound <= TOLERANCE * cost };
-    let seconds = began.elapsed().as_secs_f64();
-    history.push(Progress { seconds, cost, lower_bound });
-    Ok(Solution {
-        clusters: renumber(&mut labels),
-        labels,
-        cost,
-        lower_bound,
-        status: if proved { Status::Optimal } else { Status::Feasible },
-        components,
-        proved_components: if settings.bound { proved_components } else { 0 },
-        seconds,
-        history,
-        certificate,
-    })
 }

@@ -15,27 +15,40 @@ const FAST_TICKS: u64 = 200;
 const STANDARD_TICKS: u64 = 3000;
 /// With [`Effort::Fast`] and no bound, a problem beyond this size keeps its first answer.
 const FAST_SIZE: u64 = 4_000_000;
-/// A gain of a few whole weights.
-const TRIFLE: Weight = 4;
 /// The default effort that even the smallest problem gets, with a bound and without.
 const BASE_TICKS: (u64, u64) = (2_000_000_000, 400_000_000);
 
-/// The ticks that a run may spend after its first answer.
-fn allowance(settings: &Settings, size: u64) -> u64 {
-    match settings.effort {
-        Effort::Fast if settings.bound => FIRST_TICKS * size + 1_000_000,
-        Effort::Fast if size > FAST_SIZE => 0,
-        Effort::Fast => (FAST_TICKS * size).clamp(3_000_000, 100_000_000),
-        _ if settings.is_repeatable() => {
-            STANDARD_TICKS * size + if settings.bound { BASE_TICKS.0 } else { BASE_TICKS.1 }
-        }
-        _ => u64::MAX,
+/// How a run spends its effort after its first answer.
+struct Plan {
+    ticks: u64,
+    first_round: u64,
+    /// A round that gains less ends the run.
+    least_gain: Weight,
+}
+
+impl Plan {
+    fn new(settings: &Settings, size: u64) -> Self {
+        let first_round = FIRST_TICKS * size + 1_000_000;
+        let ticks = match settings.effort {
+            Effort::Fast if !settings.bound => return Self::quick(size),
+            Effort::Fast => first_round,
+            _ if !settings.is_repeatable() => u64::MAX,
+            _ => STANDARD_TICKS * size + if settings.bound { BASE_TICKS.0 } else { BASE_TICKS.1 },
+        };
+        Self { ticks, first_round, least_gain: 0 }
+    }
+
+    /// One short try, and a longer one only if that gains more than a few whole weights.
+    fn quick(size: u64) -> Self {
+        let ticks = if size > FAST_SIZE { 0 } else { (FAST_TICKS * size).clamp(3_000_000, 100_000_000) };
+        Self { ticks, first_round: ticks / 3, least_gain: 5 }
     }
 }
 
-/// Rounds stop growing at about a second, unless the problem is so large that they must.
+/// Rounds stop growing at about a second, unless the problem is so large that they must. A tiny one has shorter
+/// rounds, between which a caller can look for signals.
 fn longest_round(size: u64) -> u64 {
-    (8000 * size).max(1_000_000_000)
+    (8000 * size).max(if size < 2500 { 250_000_000 } else { 1_000_000_000 })
 }
 
 /// Runs rounds until all jobs are proved, the effort is spent, or `go_on` says no.
@@ -46,11 +59,8 @@ pub fn run(
     deadline: &Deadline,
     mut go_on: impl FnMut(&Split) -> bool,
 ) {
-    let size: u64 = split.jobs.iter().map(Job::size).sum();
-    let (began, mut spent, mut left) = (Instant::now(), 0, allowance(settings, size));
-    // A quick run makes one short try, and spends the rest only if that gains more than a trifle.
-    let is_quick = settings.effort == Effort::Fast && !settings.bound;
-    let mut length = if is_quick { left / 3 } else { FIRST_TICKS * size + 1_000_000 };
+    let plan = Plan::new(settings, split.jobs.iter().map(Job::size).sum());
+    let (began, mut spent, mut left, mut length) = (Instant::now(), 0, plan.ticks, plan.first_round);
     while go_on(split) && left > 0 && !deadline.has_passed() {
         let cost = split.cost();
         let open: Vec<&mut Job> = split.jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
@@ -76,10 +86,10 @@ pub fn run(
             meter.spent()
         });
         let used: u64 = turns.into_iter().sum();
-        (spent, left) = (spent + used, left.saturating_sub(if is_quick || ticks == left { ticks } else { used }));
-        if is_quick && cost - split.cost() <= TRIFLE {
-            break;
+        if ticks == left || cost - split.cost() < plan.least_gain {
+            left = 0;
         }
-        length = if is_quick { left } else { (2 * length).min(longest_round(size)) };
+        (spent, left) = (spent + used, left.saturating_sub(used.min(ticks)));
+        length = (2 * length).min(longest_round(size));
     }
 }

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use super::job::Job;
 use super::{Effort, Settings};
 use crate::branch::{Proof, Step};
-use crate::model::{Groups, Instance, Weight, embed};
-use crate::search::{MAX_ENUMERATED, enumerate, lift, project, repair};
+use crate::model::{Groups, Instance, Weight, compact, embed};
+use crate::search::{MAX_ENUMERATED, enumerate, lift, project};
 use crate::work::{Meter, Workers};
 use crate::{Problem, reduce};
 
@@ -33,13 +33,16 @@ pub struct Split<'a> {
 
 impl<'a> Split<'a> {
     /// Imposes the rules, reduces, splits, and finds a first answer for each part.
-    pub fn new(problem: &'a Problem, settings: &Settings, workers: &Workers, meter: &Meter) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        settings: &Settings,
+        start: Option<&[u32]>,
+        workers: &Workers,
+        meter: &Meter,
+    ) -> Self {
         let (instance, map) = reduced(problem, settings, meter);
         let n = instance.vertex_count();
-        let start = settings
-            .start
-            .as_ref()
-            .map(|start| repair(&instance, map.as_ref().map_or_else(|| start.clone(), |map| project(start, map, n))));
+        let start = start.map(|start| map.as_ref().map_or_else(|| start.to_vec(), |map| project(start, map, n)));
         let open = |component: usize, part, start| {
             let rng = Rng::with_seed(settings.seed ^ (component as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
             Job::new(component, part, start, settings.certificate, rng, &meter.fresh(u64::MAX))
@@ -75,10 +78,7 @@ impl<'a> Split<'a> {
         }
         let jobs = workers.map(large, 100 * instance.pair_count() as u64, |component| {
             let members = components.members(component);
-            let start = start.as_ref().map(|start| {
-                let mut names = hashbrown::HashMap::new();
-                (0..).zip(members).map(|(i, &v)| *names.entry(start[v as usize]).or_insert(i)).collect()
-            });
+            let start = start.as_ref().map(|start| compact(members.iter().map(|&v| start[v as usize])));
             open(component, Cow::Owned(instance.induced(members, &places)), start)
         });
         Self { jobs, enumerated: tiny.len(), base, labels, components, map }

@@ -46,6 +46,11 @@ fn weights_over_twelve_orders_of_magnitude() {
 }
 
 #[test]
+fn light_weights_beside_very_heavy_ones() {
+    agrees_with_brute_force(Weights::Lopsided);
+}
+
+#[test]
 fn weights_near_the_overflow_limit() {
     agrees_with_brute_force(Weights::Huge);
 }
@@ -93,7 +98,7 @@ fn a_start_is_never_made_worse() {
         let case = Case::any_small(rng);
         let (optimum, best) = oracle::optimum(&case);
         // Random labels may break the rules, and then promise nothing.
-        for start in [best, (0..case.n).map(|_| rng.u32(..case.n as u32)).collect()] {
+        for start in [best, (0..case.n).map(|_| u32::MAX - rng.u32(..case.n as u32)).collect()] {
             let solution = case.solve(&Settings { start: Some(start.clone()), ..any_settings(rng) });
             assert!(oracle::cost(&case, &start).is_none_or(|cost| at_most(solution.cost, cost)), "from {start:?}");
             case.compare(&solution, optimum, 0.0);

@@ -18,13 +18,15 @@ pub enum Weights {
     Real,
     /// Over twelve orders of magnitude.
     Wide,
+    /// Real, but one in four is far too heavy for the rest to survive rounding.
+    Lopsided,
     /// Whole, with a sum just under the limit of 2^60.
     Huge,
 }
 
 impl Weights {
     pub fn any(rng: &mut Rng) -> Self {
-        pick(rng, [Self::Unit, Self::Integer, Self::Decimal, Self::Real, Self::Wide, Self::Huge])
+        pick(rng, [Self::Unit, Self::Integer, Self::Decimal, Self::Real, Self::Wide, Self::Lopsided, Self::Huge])
     }
 
     fn magnitude(self, rng: &mut Rng) -> f64 {
@@ -33,6 +35,7 @@ impl Weights {
             Self::Integer => rng.u32(1..=20).into(),
             Self::Decimal => f64::from(rng.u32(1..=500)) / 100.0,
             Self::Real | Self::Huge => 0.01 + rng.f64(),
+            Self::Lopsided => rng.f64() * pick(rng, [1e-9, 1e-9, 1e-9, 1e13]),
             Self::Wide => 10_f64.powf(12.0 * rng.f64() - 6.0),
         }
     }
@@ -129,16 +132,13 @@ impl Case {
         let to_the_end = settings.budget.is_none() && settings.time_limit.is_none() && control.stop.is_none();
         if status == Status::Optimal {
             assert!(cost - lower_bound <= self.tolerance() * cost, "optimal with bound {lower_bound} for cost {cost}");
-        } else if settings.effort == Effort::Exact && to_the_end {
-            // Weights that are not whole lose up to a unit each, which shows if the cost is tiny against their sum.
-            let lost = problem.to_real((self.n * self.n / 2) as i64);
-            let excused = self.tolerance() > 0.0
-                && lost > 0.1 * TOLERANCE * cost
-                && cost - lower_bound <= TOLERANCE * cost + lost;
-            assert!(excused, "exact ended at {lower_bound} for cost {cost}");
+        } else {
+            assert!(settings.effort != Effort::Exact || !to_the_end, "exact ended at {lower_bound} for cost {cost}");
         }
         assert_eq!(solution.certificate.is_some(), settings.certificate);
         if let Some(certificate) = &solution.certificate {
+            let problem =
+                corrclust_check::cap(certificate).unwrap().map_or(problem.clone(), |cap| problem.capped(cap).unwrap());
             let proved = corrclust_check::check(for_checker(&problem), certificate).unwrap();
             assert_eq!(problem.to_real(proved).min(cost), lower_bound, "the certificate proves the reported bound");
         }

@@ -44,7 +44,7 @@ fn an_unfinished_tree_verifies() {
 /// The numbers of a certificate's steps, without the header.
 fn steps_of(certificate: &[u8]) -> Vec<u64> {
     let numbers = certificate[MAGIC.len()..].split_inclusive(|&byte| byte < 0x80);
-    numbers.skip(3).map(|bytes| bytes.iter().rfold(0, |high, &byte| high << 7 | u64::from(byte & 0x7F))).collect()
+    numbers.skip(4).map(|bytes| bytes.iter().rfold(0, |high, &byte| high << 7 | u64::from(byte & 0x7F))).collect()
 }
 
 /// The most that some steps prove, if they hold.

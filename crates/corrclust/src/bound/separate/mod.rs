@@ -120,13 +120,7 @@ fn without_repeats(found: Vec<Inequalities>, rows: &Rows) -> Inequalities {
         mixed.fold(0_u64, |sum, x| sum.wrapping_add((x ^ x >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)))
     };
     let mut seen = HashSet::with_capacity(rows.rows.len() + found.iter().map(Inequalities::len).sum::<usize>());
-    seen.extend(
-        rows.inequalities
-            .iter()
-            .zip(&rows.rows)
-            .filter(|(_, row)| row.multiplier > 0.0)
-            .map(|(row, _)| fingerprint(row)),
-    );
+    seen.extend(rows.tight().map(|(shape, vertices, _)| fingerprint((shape, vertices))));
     let mut fresh = Inequalities::default();
     for (shape, vertices) in found.iter().flat_map(Inequalities::iter).filter(|&row| seen.insert(fingerprint(row))) {
         fresh.push(shape, vertices.iter().copied());

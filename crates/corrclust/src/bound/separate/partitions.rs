@@ -95,8 +95,7 @@ impl<S: Simd> Search<'_, S> {
 
 /// The first `count` tight rows to search from, as their number of centres and their vertices.
 pub fn seeds(rows: &Rows, count: usize) -> Vec<(u8, &[Vertex])> {
-    let tight = rows.inequalities.iter().zip(&rows.rows).filter(|(_, row)| row.multiplier > 0.0);
-    let partitions = tight.filter_map(|((shape, vertices), _)| match shape {
+    let partitions = rows.tight().filter_map(|(shape, vertices, _)| match shape {
         Shape::Partition { centres } if vertices.len() <= MAX_SEED_MEMBERS => Some((centres, vertices)),
         _ => None,
     });
