@@ -23,7 +23,8 @@ enum Index {
     /// The variables of a vertex's later neighbours are consecutive; `bases` is where its whole row would begin.
     Rows {
         bases: Vec<u32>,
-        unlisted: HashMap<(Vertex, Vertex), u32>,
+        /// A table for each vertex, up to the last that needs one. Those of one inequality stay in the cache.
+        unlisted: Vec<HashMap<Vertex, u32>>,
     },
 }
 
@@ -48,7 +49,7 @@ impl Variables {
                 next = base.wrapping_add(instance.listed(u).len() as u32);
                 base
             });
-            Index::Rows { bases: bases.collect(), unlisted: HashMap::new() }
+            Index::Rows { bases: bases.collect(), unlisted: Vec::new() }
         };
         Self { ends, weights, index }
     }
@@ -69,7 +70,10 @@ impl Variables {
                         .then(|| bases[u as usize].wrapping_add(place as u32));
                 }
                 Err(_) if instance.weight_if_unlisted(u, v) == FORBIDDEN => return None,
-                Err(_) => unlisted.entry((u, v)).or_insert(ABSENT),
+                Err(_) => {
+                    unlisted.resize_with(unlisted.len().max(u as usize + 1), HashMap::new);
+                    unlisted[u as usize].entry(v).or_insert(ABSENT)
+                }
             },
         };
         if *slot == ABSENT {

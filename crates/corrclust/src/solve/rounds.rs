@@ -89,7 +89,7 @@ pub fn run(
         if ticks == left || cost - split.cost() < plan.least_gain {
             left = 0;
         }
-        (spent, left) = (spent + used, left.saturating_sub(used.min(ticks)));
+        (spent, left) = (spent + used, left.saturating_sub(used));
         length = (2 * length).min(longest_round(size));
     }
 }

@@ -1,7 +1,5 @@
 //! The vertices that can be leaves of stars around one centre, and the values among them.
 
-use hashbrown::HashMap;
-
 use super::point::{Block, LANES, Matrix, Support};
 use crate::model::Vertex;
 
@@ -66,23 +64,33 @@ impl Leaves for Blocks {
 /// The neighbours themselves, for an instance too sparse for a full matrix. Rows are filled when first read.
 pub struct Neighbourhood<'a> {
     support: &'a Support,
-    raised: HashMap<Vertex, Vec<(Vertex, f32)>>,
+    raised: Vec<Vec<(Vertex, f32)>>,
     members: Vec<Vertex>,
     /// One more than the number of each member; 0 for other vertices.
     numbers: Vec<u16>,
     filled: Vec<bool>,
+    /// Scratch for the entries of a row that lead to members.
+    hits: Vec<(u16, f32)>,
     matrix: Matrix,
 }
 
 impl<'a> Neighbourhood<'a> {
     pub fn new(support: &'a Support) -> Self {
-        let (raised, numbers) = (HashMap::new(), vec![0; support.vertex_count()]);
-        Self { support, raised, members: Vec::new(), numbers, filled: Vec::new(), matrix: Matrix::default() }
+        let (raised, numbers) = (vec![Vec::new(); support.vertex_count()], vec![0; support.vertex_count()]);
+        Self {
+            support,
+            raised,
+            members: Vec::new(),
+            numbers,
+            filled: Vec::new(),
+            hits: Vec::new(),
+            matrix: Matrix::default(),
+        }
     }
 
     fn fill_row(&mut self, i: usize, ticks: &mut usize) {
         let v = self.members[i];
-        let (entries, raised) = (self.support.row(v), self.raised.get(&v).map_or(&[][..], Vec::as_slice));
+        let (entries, raised) = (self.support.row(v), &self.raised[v as usize]);
         // A hub's row is not read in full for each of its neighbours, and only the latest raises count.
         let most = 16 * self.members.len();
         if entries.len() > most.max(Support::SORTED) {
@@ -91,8 +99,16 @@ impl<'a> Neighbourhood<'a> {
         } else {
             let raised = &raised[raised.len().saturating_sub(most / 2)..];
             *ticks += 60 + 2 * (entries.len() + raised.len());
-            let number = |u: Vertex| usize::from(self.numbers[u as usize]).checked_sub(1).unwrap_or(i);
-            self.matrix.fill_row(i, entries.iter().chain(raised).map(|&(u, x)| (number(u), x)));
+            self.hits.resize(self.hits.len().max(entries.len() + raised.len()), (0, 0.0));
+            let (hits, numbers, mut count) = (&mut self.hits[..], &self.numbers[..], 0);
+            for part in [entries, raised] {
+                for &(u, x) in part {
+                    let number = numbers[u as usize];
+                    hits[count] = (number, x);
+                    count += usize::from(number != 0);
+                }
+            }
+            self.matrix.fill_row(i, hits[..count].iter().map(|&(number, x)| (usize::from(number) - 1, x)));
         }
     }
 }
@@ -127,7 +143,7 @@ impl Leaves for Neighbourhood<'_> {
     fn raise(&mut self, i: usize, j: usize, by: f32) {
         self.matrix.raise(i, j, by);
         let (u, v) = (self.members[i], self.members[j]);
-        self.raised.entry(u).or_default().push((v, by));
-        self.raised.entry(v).or_default().push((u, by));
+        self.raised[u as usize].push((v, by));
+        self.raised[v as usize].push((u, by));
     }
 }

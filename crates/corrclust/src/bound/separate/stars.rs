@@ -122,6 +122,8 @@ impl Search {
             self.covered[leaf] = true;
             self.spokes[leaf] -= SPOKE_RELIEF * self.violation / self.star.len() as f32;
         }
+        // In ascending order, the variables of one leaf are looked up together.
+        self.star.sort_unstable_by_key(|&i| leaves.vertex(i));
         let star = self.star.iter().map(|&i| leaves.vertex(i));
         self.found.push(Shape::Partition { centres: 1 }, std::iter::once(self.centre).chain(star));
     }
