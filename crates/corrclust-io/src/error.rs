@@ -26,8 +26,9 @@ impl Error {
         Self(Box::new(Details { cause: cause.to_string(), file: None, place: None, io_kind: None }))
     }
 
-    /// Names the file, unless one is named already.
+    /// Names the file, unless one is named already. `-` is standard input.
     pub fn in_file(mut self, path: &Path) -> Self {
+        let path = if path == Path::new("-") { Path::new("standard input") } else { path };
         self.0.file.get_or_insert_with(|| path.display().to_string());
         self
     }

@@ -1,6 +1,6 @@
 //! Clusters of an instance that corrclust made itself: a kernel or a hardness construction.
 
-use super::{open, read_clusters};
+use super::read_clusters;
 use crate::error::quote;
 use crate::{Error, Ids, Result, Table};
 
@@ -19,7 +19,7 @@ pub fn read_labels(table: &Table, vertices: usize) -> Result<Vec<u32>> {
 /// Names the table's file, if it has one.
 pub(crate) fn in_table(error: Error, table: &Table) -> Error {
     match table {
-        Table::File(path) => error.in_file(open::shown(path)),
+        Table::File(path) => error.in_file(path),
         Table::Arrow(_) => error,
     }
 }

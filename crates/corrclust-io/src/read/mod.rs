@@ -77,7 +77,7 @@ pub(crate) fn with_scores<T>(input: Input, options: &ReadOptions, work: impl FnO
     };
     let outcome = listing().and_then(|listing| work(listing.number(options)?));
     outcome.map_err(|error| match path {
-        Some(path) => error.in_file(open::shown(path)),
+        Some(path) => error.in_file(path),
         None => error,
     })
 }

@@ -56,7 +56,7 @@ pub(crate) fn with_text<T>(path: &Path, read: impl FnOnce(&mut Text) -> Result<T
         Opened::Text(mut text) => read(&mut text),
         Opened::Parquet(_) => bail!("this is Parquet, not text"),
     });
-    result.map_err(|error| error.in_file(shown(path)))
+    result.map_err(|error| error.in_file(path))
 }
 
 pub(super) fn stream<'a>(reader: impl Read + Send + 'a) -> Result<Opened<'a>> {
@@ -115,9 +115,4 @@ pub(crate) fn extension(path: &Path) -> String {
         Some(stem) if matches!(last.as_str(), "gz" | "zst" | "xz") => extension(Path::new(stem)),
         _ => last,
     }
-}
-
-/// What a message calls an input.
-pub(super) fn shown(path: &Path) -> &Path {
-    if path == Path::new("-") { Path::new("standard input") } else { path }
 }

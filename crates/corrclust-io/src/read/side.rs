@@ -38,7 +38,7 @@ pub(super) fn for_each_row(table: &Table, kind: &Kind, each: &mut dyn FnMut(&[&[
                     arrow_rows(arrow::parquet_batches(parts, schema, wanted), each)
                 }
             });
-            read.map_err(|error| error.in_file(open::shown(path)))
+            read.map_err(|error| error.in_file(path))
         }
     }
 }

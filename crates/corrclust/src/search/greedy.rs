@@ -2,97 +2,152 @@
 
 use std::collections::BinaryHeap;
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
-
 use crate::model::{Instance, SourceSet, UnionFind, Vertex, Weight};
 use crate::work::Meter;
 
+/// The listed pairs between two groups.
+#[derive(Clone, Copy)]
+struct Link {
+    /// Equal once the link lies inside a group, or has been added to another.
+    ends: [Vertex; 2],
+    excess: Weight,
+}
+
+impl Link {
+    fn is_live(self) -> bool {
+        self.ends[0] != self.ends[1]
+    }
+
+    fn beyond(self, v: Vertex) -> Vertex {
+        self.ends[0] ^ self.ends[1] ^ v
+    }
+}
+
+#[derive(Default)]
 struct Group {
     size: Weight,
     sources: SourceSet,
-    /// Its neighbours, and groups that were once.
-    neighbours: Vec<Vertex>,
+    /// Its links, some of them dead.
+    links: Vec<u32>,
 }
 
-fn key(a: Vertex, b: Vertex) -> u64 {
-    u64::from(a.min(b)) << 32 | u64::from(a.max(b))
+struct Greedy<'a> {
+    instance: &'a Instance,
+    groups: Vec<Group>,
+    links: Vec<Link>,
+    /// For each group, a link that may lead to it from the group that is growing.
+    marks: Vec<u32>,
+    salt: u32,
+    /// Links that have grown heavier or were not, in the end, the heaviest.
+    later: BinaryHeap<u64>,
 }
 
 /// The labels of the groups. `salt` decides ties.
 pub fn contract_greedily(instance: &Instance, salt: u32, meter: &Meter) -> Vec<u32> {
-    let group = |v| Group {
-        size: instance.size(v).into(),
-        sources: instance.sources(v),
-        neighbours: instance.listed(v).to_vec(),
-    };
-    let mut groups: Vec<Group> = instance.vertices().map(group).collect();
-    let weight = |groups: &[Group], a: Vertex, b: Vertex, excess: Weight| {
-        let (a, b) = (&groups[a as usize], &groups[b as usize]);
-        if a.sources & b.sources == 0 { excess.saturating_add(instance.unlisted() * a.size * b.size) } else { 0 }
-    };
-    // An entry holds a rounded weight above a hash, and the pair. It is checked against `excesses` when it comes up.
-    let rank = |weight: Weight| (weight as f32).to_bits();
-    let entry = |weight: Weight, pair: u64| {
-        let hash = (pair ^ u64::from(salt)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
-        u128::from(u64::from(rank(weight)) << 32 | hash) << 64 | u128::from(pair)
-    };
-    let (mut excesses, mut queue) = (HashMap::with_capacity(instance.pair_count()), Vec::new());
-    for u in instance.vertices() {
-        let (targets, row) = instance.row(u);
-        for (&v, &excess) in targets.iter().zip(row).filter(|&(&v, _)| u < v) {
-            excesses.insert(key(u, v), excess);
-            let weight = weight(&groups, u, v, excess);
-            queue.extend((weight > 0).then(|| entry(weight, key(u, v))));
-        }
-    }
+    let mut greedy = Greedy::new(instance, salt);
     // The first entries are sorted once; only later ones go through the heap.
+    let mut queue: Vec<u64> = (0..greedy.links.len() as u32).filter_map(|link| greedy.entry(link)).collect();
     queue.sort_unstable();
-    let mut later = BinaryHeap::new();
-    meter.spend(60 * instance.pair_count());
+    meter.spend(30 * instance.pair_count());
 
-    let mut sets = UnionFind::new(groups.len());
-    while let Some(top) = if later.peek() > queue.last() { later.pop() } else { queue.pop() } {
-        let (pair, a, b) = (top as u64, (top >> 32) as Vertex, top as Vertex);
-        if groups[a as usize].size == 0 || groups[b as usize].size == 0 {
-            continue;
-        }
-        let current = weight(&groups, a, b, excesses[&pair]);
-        if current <= 0 || rank(current) != (top >> 96) as u32 {
-            later.extend((current > 0 && rank(current) < (top >> 96) as u32).then(|| entry(current, pair)));
-            continue;
-        }
-        let (kept, gone) =
-            if groups[a as usize].neighbours.len() < groups[b as usize].neighbours.len() { (b, a) } else { (a, b) };
-        sets.union(a, b);
-        let absorbed =
-            std::mem::replace(&mut groups[gone as usize], Group { size: 0, sources: 0, neighbours: Vec::new() });
-        groups[kept as usize].size += absorbed.size;
-        groups[kept as usize].sources |= absorbed.sources;
-        meter.spend(100 + 40 * absorbed.neighbours.len());
-        if meter.interrupted() {
-            break;
-        }
-        for other in absorbed.neighbours {
-            if groups[other as usize].size == 0 {
-                continue;
+    let mut sets = UnionFind::new(instance.vertex_count());
+    while !meter.interrupted()
+        && let Some(top) = if greedy.later.peek() > queue.last() { greedy.later.pop() } else { queue.pop() }
+    {
+        let link = (top as u32 ^ salt).reverse_bits();
+        match greedy.entry(link) {
+            Some(entry) if entry == top => {
+                let [a, b] = greedy.links[link as usize].ends;
+                sets.union(a, b);
+                meter.spend(100 + 3 * greedy.join(link));
             }
-            let Some(moved) = excesses.remove(&key(gone, other)).filter(|_| other != kept) else { continue };
-            let excess = match excesses.entry(key(kept, other)) {
-                Entry::Occupied(mut entry) => {
-                    entry.insert(entry.get().saturating_add(moved));
-                    // A weight that fell keeps its earlier entry, which comes up soon enough.
-                    if moved <= 0 { continue } else { *entry.get() }
-                }
-                Entry::Vacant(entry) => {
-                    groups[kept as usize].neighbours.push(other);
-                    groups[other as usize].neighbours.push(kept);
-                    *entry.insert(moved)
-                }
-            };
-            let weight = weight(&groups, kept, other, excess);
-            later.extend((weight > 0).then(|| entry(weight, key(kept, other))));
+            Some(entry) if entry < top => greedy.later.push(entry),
+            _ => {}
         }
     }
     sets.into_labels().0
+}
+
+impl<'a> Greedy<'a> {
+    fn new(instance: &'a Instance, salt: u32) -> Self {
+        let group = |v| Group {
+            size: instance.size(v).into(),
+            sources: instance.sources(v),
+            links: Vec::with_capacity(instance.listed(v).len()),
+        };
+        let mut groups: Vec<Group> = instance.vertices().map(group).collect();
+        let mut links = Vec::with_capacity(instance.pair_count());
+        for u in instance.vertices() {
+            let (targets, excesses) = instance.row(u);
+            for (&v, &excess) in targets.iter().zip(excesses).skip(groups[u as usize].links.len()) {
+                groups[u as usize].links.push(links.len() as u32);
+                groups[v as usize].links.push(links.len() as u32);
+                links.push(Link { ends: [u, v], excess });
+            }
+        }
+        Self { instance, marks: vec![0; groups.len()], groups, links, salt, later: BinaryHeap::new() }
+    }
+
+    /// The place in the queue of a link whose groups attract: its rounded weight above its scrambled number.
+    fn entry(&self, number: u32) -> Option<u64> {
+        let link = Some(self.links[number as usize]).filter(|link| link.is_live() && link.excess > 0)?;
+        let [a, b] = link.ends.map(|end| &self.groups[end as usize]);
+        let weight = link.excess + self.instance.unlisted() * a.size * b.size;
+        let entry = u64::from((weight as f32).to_bits()) << 32 | u64::from(number.reverse_bits() ^ self.salt);
+        (weight > 0 && a.sources & b.sources == 0).then_some(entry)
+    }
+
+    /// Joins the ends of a link, and returns how many links that looked at.
+    fn join(&mut self, link: u32) -> usize {
+        let [a, b] = std::mem::take(&mut self.links[link as usize].ends);
+        let [kept, gone] = if self.degree(a) < self.degree(b) { [b, a] } else { [a, b] };
+        let Group { size, sources, links: mut moved } = std::mem::take(&mut self.groups[gone as usize]);
+        self.groups[kept as usize].size += size;
+        self.groups[kept as usize].sources |= sources;
+        moved.retain(|&link| self.links[link as usize].is_live());
+
+        // The links that the kept group has already are found from its own side or from the others', whichever is less.
+        let from_others: usize = moved.iter().map(|&link| self.degree(self.links[link as usize].beyond(gone))).sum();
+        let work = 8 * moved.len() + from_others.min(self.degree(kept));
+        if self.degree(kept) <= from_others {
+            self.visit_links(kept, |marks, other, link| marks[other as usize] = link);
+        } else {
+            for &link in &moved {
+                let other = self.links[link as usize].beyond(gone);
+                self.visit_links(other, |marks, beyond, link| {
+                    _ = (beyond == kept).then(|| marks[other as usize] = link)
+                });
+            }
+        }
+        moved.into_iter().for_each(|link| self.hand_over(link, gone, kept));
+        work
+    }
+
+    fn hand_over(&mut self, number: u32, gone: Vertex, kept: Vertex) {
+        let link = self.links[number as usize];
+        let other = link.beyond(gone);
+        let marked = self.marks[other as usize];
+        let twin = &mut self.links[marked as usize];
+        // A link that keeps its weight or loses some keeps its earlier entry too, which comes up soon enough.
+        if twin.ends == [kept, other] || twin.ends == [other, kept] {
+            twin.excess = twin.excess.saturating_add(link.excess);
+            self.links[number as usize].ends = [0; 2];
+            self.later.extend((link.excess > 0).then(|| self.entry(marked)).flatten());
+        } else {
+            self.links[number as usize].ends = [kept, other];
+            self.groups[kept as usize].links.push(number);
+        }
+    }
+
+    fn degree(&self, v: Vertex) -> usize {
+        self.groups[v as usize].links.len()
+    }
+
+    /// Shows `visit` the marks, the other end and the number of each live link of a group, and drops the dead ones.
+    fn visit_links(&mut self, v: Vertex, visit: impl Fn(&mut [u32], Vertex, u32)) {
+        self.groups[v as usize].links.retain(|&number| {
+            let link = self.links[number as usize];
+            link.is_live().then(|| visit(&mut self.marks, link.beyond(v), number)).is_some()
+        });
+    }
 }

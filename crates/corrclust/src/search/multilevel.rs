@@ -11,7 +11,7 @@ use crate::work::Meter;
 
 /// Vertices are visited in random order within and among blocks of this size, which keeps memory access local.
 const BLOCK: u32 = 256;
-/// Greedy contraction slows down once its hash table outgrows the cache.
+/// Greedy contraction slows down once its links outgrow the cache.
 const MAX_GREEDY_PAIRS: usize = 300_000;
 
 /// A contraction and the way to it from the level before.

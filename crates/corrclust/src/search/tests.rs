@@ -34,6 +34,29 @@ fn recombining_is_no_worse_than_either_parent() {
 }
 
 #[test]
+fn greedy_contraction_takes_the_heaviest_pair_each_time() {
+    for_each_seed(300, |rng, meter| {
+        // Distinct powers of two leave no ties.
+        let n = rng.u32(2..12);
+        let mut pairs: Vec<_> = (0..n).flat_map(|u| (u + 1..n).map(move |v| (u, v))).collect();
+        rng.shuffle(&mut pairs);
+        let weighted = pairs.into_iter().zip(8..24).map(|((u, v), bit)| (u, v, [1, 1, -1][rng.usize(..3)] << bit));
+        let mut pairs: Vec<_> = weighted.collect();
+        pairs.sort_unstable();
+        let instance = Instance::from_sorted_pairs(n as usize, pairs.into_iter(), -rng.i64(0..4));
+
+        let mut labels: Vec<u32> = instance.vertices().collect();
+        loop {
+            let count = renumber(&mut labels);
+            let heaviest = instance.contract(&labels, count).pairs().max_by_key(|pair| pair.2);
+            let Some((u, v, 1..)) = heaviest else { break };
+            labels.iter_mut().filter(|label| **label == v).for_each(|label| *label = u);
+        }
+        assert_eq!(greedy::contract_greedily(&instance, rng.u32(..), meter), labels);
+    });
+}
+
+#[test]
 fn enumeration_finds_the_optimum() {
     for_each_seed(1000, |rng, _| {
         let n = rng.usize(1..=MAX_ENUMERATED);
