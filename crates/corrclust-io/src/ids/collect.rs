@@ -18,6 +18,8 @@ use crate::error::{bail, quote};
 /// The longest id or source, in bytes.
 const MAX_ID_BYTES: usize = 1 << 16;
 
+const RECENT_NAMES: usize = 1 << 11;
+
 /// Pairs from one part of an input. Its text keys mean nothing outside it, so any thread can fill one.
 #[derive(Default)]
 pub(crate) struct Batch {
@@ -25,6 +27,9 @@ pub(crate) struct Batch {
     names: Vec<u8>,
     /// Where each name ends, and its hash.
     ends: Vec<(usize, u32)>,
+    /// The latest name for each of a few hashes. Scored pairs come in blocks, which repeat their ids.
+    recent: Vec<u32>,
+    scratch: Vec<u8>,
 }
 
 impl Batch {
@@ -55,14 +60,26 @@ impl Batch {
         if id.len().max(source.map_or(0, <[u8]>::len)) > MAX_ID_BYTES {
             bail!("an id is longer than the limit of {MAX_ID_BYTES} bytes");
         }
-        let start = self.names.len();
-        push_name(&mut self.names, source, id);
-        let name = &self.names[start..];
+        if source.is_some() {
+            self.scratch.clear();
+            push_name(&mut self.scratch, source, id);
+        }
+        let name = if source.is_some() { &self.scratch } else { id };
+        let hash = hash(name);
+        self.recent.resize(RECENT_NAMES, 0);
+        let recent = &mut self.recent[hash as usize % RECENT_NAMES];
+        if let Some(&(end, _)) = self.ends.get(*recent as usize).filter(|known| known.1 == hash)
+            && self.names[recent.checked_sub(1).map_or(0, |before| self.ends[before as usize].0)..end] == *name
+        {
+            return Ok(SMALL_NUMBERS + *recent);
+        }
         if !name.is_ascii() && str::from_utf8(name).is_err() {
             bail!("the id {} is not UTF-8 text; save the file as UTF-8", quote(name));
         }
-        self.ends.push((self.names.len(), hash(name)));
-        Ok(SMALL_NUMBERS + self.ends.len() as u32 - 1)
+        *recent = self.ends.len() as u32;
+        self.names.extend_from_slice(name);
+        self.ends.push((self.names.len(), hash));
+        Ok(SMALL_NUMBERS + *recent)
     }
 
     #[inline]
@@ -112,7 +129,7 @@ impl Collector {
         spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|&(_, most)| most < SMALL_NUMBERS)
     }
 
-    fn rekey(&mut self, Batch { mut pairs, names, ends }: Batch) -> Result<Vec<Pair>> {
+    fn rekey(&mut self, Batch { mut pairs, names, ends, .. }: Batch) -> Result<Vec<Pair>> {
         if ends.is_empty() {
             return Ok(pairs);
         }

@@ -97,15 +97,21 @@ impl Problem {
         let total = weights.clone().map(f64::abs).sum::<f64>() - unlisted * (vertices as f64).powi(2) / 2.0;
         let scale = Scale::choose(weights.clone().chain([unlisted]), total.max(-unlisted))?;
         let scaled = pairs.iter().map(|pair| (pair.u, pair.v, scale.to_units(pair.weight)));
+        let instance = Instance::from_sorted_pairs(vertices, scaled, scale.to_units(unlisted));
+        let distinct = pairs.len();
+        pairs.truncate(if scale.exact { 0 } else { distinct });
+        // Collecting from the pairs reuses their memory.
+        let mut real_weights: Vec<f64> = pairs.into_iter().map(|pair| pair.weight).collect();
+        real_weights.shrink_to_fit();
         Ok(Self {
-            instance: Instance::from_sorted_pairs(vertices, scaled, scale.to_units(unlisted)),
+            instance,
             scale,
-            real_weights: if scale.exact { Vec::new() } else { weights.collect() },
+            real_weights,
             unlisted,
             rules: Rules::default(),
             cap: None,
             loops: given - proper,
-            repeats: proper - pairs.len(),
+            repeats: proper - distinct,
         })
     }
 

@@ -1,5 +1,6 @@
-//! The pipeline: impose the rules, reduce, split into components, solve those in rounds, and lift the result.
+//! The pipeline: divide a problem into jobs, solve those in rounds, and lift the result.
 
+mod divide;
 mod job;
 mod rounds;
 mod settings;
@@ -8,6 +9,7 @@ mod split;
 
 use std::time::Instant;
 
+use divide::Divider;
 pub use settings::{Control, Effort, Settings};
 use solution::TOLERANCE;
 pub use solution::{Progress, Solution, Status};
@@ -15,7 +17,7 @@ use split::Split;
 
 use crate::branch::Terms;
 use crate::model::{CAP, compact, renumber};
-use crate::work::{Deadline, Meter, Workers};
+use crate::work::{Deadline, Workers};
 use crate::{Error, Problem};
 
 /// Clusters a problem and bounds its optimum.
@@ -65,8 +67,8 @@ impl Run<'_> {
     fn solve(&self, problem: &Problem, settings: &Settings, start: Option<Vec<u32>>) -> Solution {
         let tolerance = if problem.is_integral() { 0.0 } else { 0.9 * TOLERANCE };
         let terms = Terms { workers: &self.workers, certify: settings.certificate, tolerance };
-        let meter = Meter::new(u64::MAX, &self.deadline);
-        let mut split = Split::new(problem, settings, start.as_deref(), &self.workers, &meter);
+        let divider = Divider { settings, workers: &self.workers, deadline: &self.deadline };
+        let (mut split, first_components) = divider.divide(problem, start.clone());
         let reported_bound = |split: &Split| if settings.bound { split.bound() } else { 0 };
         let mut history = Vec::new();
         rounds::run(&mut split, settings, &terms, &self.deadline, |split| {
@@ -77,9 +79,9 @@ impl Run<'_> {
             is_undecided(settings, cost, lower_bound) && !problem.is_too_coarse_for(cost + problem.rounding())
         });
 
-        let (bound, components) = (reported_bound(&split), split.enumerated + split.jobs.len());
-        let proved_components = split.enumerated + split.jobs.iter().filter(|job| job.is_proved(&terms)).count();
-        let certificate = settings.certificate.then(|| split.certificate(problem));
+        let (bound, components) = (reported_bound(&split), split.enumerated + split.parts.len());
+        let proved_components = split.enumerated + split.jobs().filter(|job| job.is_proved(&terms)).count();
+        let certificate = settings.certificate.then(|| split.certificate(problem, first_components));
         // The reductions keep some optimum, but not every clustering, so the start may still be better.
         let candidates = [Some(split.into_labels()), start.filter(|start| problem.rules().broken_by(start).is_none())];
         let costed = candidates.into_iter().flatten().map(|labels| (problem.cost(&labels), labels));

@@ -59,11 +59,12 @@ pub fn run(
     deadline: &Deadline,
     mut go_on: impl FnMut(&Split) -> bool,
 ) {
-    let plan = Plan::new(settings, split.jobs.iter().map(Job::size).sum());
+    let plan = Plan::new(settings, split.jobs().map(Job::size).sum());
     let (began, mut spent, mut left, mut length) = (Instant::now(), 0, plan.ticks, plan.first_round);
     while go_on(split) && left > 0 && !deadline.has_passed() {
         let cost = split.cost();
-        let open: Vec<&mut Job> = split.jobs.iter_mut().filter(|job| !job.is_proved(terms)).collect();
+        let jobs = split.parts.iter_mut().map(|part| &mut part.job);
+        let open: Vec<&mut Job> = jobs.filter(|job| !job.is_proved(terms)).collect();
         let size: u64 = open.iter().map(|job| job.size()).sum();
         if open.is_empty() {
             break;
