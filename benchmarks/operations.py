@@ -1,13 +1,14 @@
 """Times every command and Python function on tiny, typical and tenfold inputs of awkward shapes.
 
     pip install . networkx pandas polars pyarrow scikit-learn scipy
-    python benchmarks/operations.py target/release/corrclust [--pairs 200000] [--only 'python *'] [--shape wide]
+    python benchmarks/operations.py target/release/corrclust [--pairs 200000] [--only python] [--shape wide]
 
-Each row has the seconds at the three sizes on the slowest shape, the growth from typical to tenfold, and the time
-there as a multiple of that for only reading the same input.
+Each row has the milliseconds at the three sizes on its slowest shape, and the growth from typical to tenfold. A command
+reads its input too, which is nearly all that `stats` does.
 """
 
 import argparse
+import gc
 import subprocess
 import tempfile
 import time
@@ -148,9 +149,11 @@ def main() -> None:
                 }
                 for interface in [options.only] if options.only else interfaces:
                     for operation, run in interfaces[interface]:
+                        gc.freeze()  # Or the collector would walk the inputs that this script holds.
                         began = time.perf_counter()
                         run()
                         seconds[f"{interface}: {operation}"][shape].append(time.perf_counter() - began)
+                        gc.unfreeze()
     print(f"| Operation | Slowest shape | {TINY} pairs | {options.pairs:,} | {10 * options.pairs:,} | Growth |")
     print("|---|---|--:|--:|--:|--:|")
     for operation, shapes in seconds.items():

@@ -105,6 +105,7 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
         lambda: round(rng.uniform(0, 5), 2),
         lambda: rng.expovariate(1),
         lambda: 10 ** rng.uniform(-6, 6),
+        lambda: rng.random() * rng.choice([1e-4, 1e-4, 1e12]),
     ]
     magnitude = rng.choice(magnitudes)
     planted = [rng.randrange(rng.randint(1, count)) for _ in range(count)]

@@ -25,7 +25,7 @@ const SHORTEST_LANE: u64 = 120;
 const LARGE: u64 = 50_000;
 
 pub struct Job<'a> {
-    /// The number of the component.
+    /// The number of the component, by which a certificate orders its parts.
     pub component: usize,
     /// The component or its kernel. Emptied once the job is done.
     instance: Cow<'a, Instance>,

@@ -73,10 +73,13 @@ impl Run<'_> {
         let mut history = Vec::new();
         rounds::run(&mut split, settings, &terms, &self.deadline, |split| {
             let (cost, lower_bound) = (problem.to_real(split.cost()), problem.to_real(reported_bound(split)));
+            if problem.is_too_coarse_for(cost + problem.rounding()) {
+                return false;
+            }
             let progress = Progress { seconds: self.began.elapsed().as_secs_f64(), cost, lower_bound };
             self.control.progress.inspect(|report| report(progress));
             history.push(progress);
-            is_undecided(settings, cost, lower_bound) && !problem.is_too_coarse_for(cost + problem.rounding())
+            is_undecided(settings, cost, lower_bound)
         });
 
         let (bound, components) = (reported_bound(&split), split.enumerated + split.parts.len());
