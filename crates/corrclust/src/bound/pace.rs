@@ -3,7 +3,7 @@
 //! A multiplier grows by about `1 / pace` in a sweep. Heavy conflicts therefore need a slow pace, and light ones,
 //! which hardly move their variables at that, a fast one.
 
-use crate::model::{FORBIDDEN, Instance};
+use crate::model::{FORBIDDEN, Groups, Instance};
 
 /// How far the weight that a pace suits moves its variable.
 const STRIDE: f64 = 1.15;
@@ -23,18 +23,25 @@ pub struct Pace {
 impl Pace {
     /// `labels` is a good clustering.
     pub fn new(instance: &Instance, labels: &[u32]) -> Self {
-        let (mut count, mut logarithms, mut cost, mut squares) = (0.0, 0.0, 0.0, 0.0);
+        let (mut count, mut logarithms, mut cost, mut squares) = (0.0, 0.0, 0, 0.0);
+        let clusters = Groups::new(labels, labels.len());
+        let mut strangers: usize =
+            clusters.iter().map(|members| members.len() * members.len().saturating_sub(1) / 2).sum();
         instance.pairs().filter(|pair| pair.2 != FORBIDDEN).for_each(|(u, v, w)| {
-            let weight = w.abs() as f64;
+            let (weight, together) = (w.abs() as f64, labels[u as usize] == labels[v as usize]);
+            strangers -= usize::from(together);
             if w > 0 {
                 (count, logarithms) = (count + 1.0, logarithms + weight.ln());
             }
-            if (w > 0) != (labels[u as usize] == labels[v as usize]) {
-                (cost, squares) = (cost + weight, squares + weight * weight);
+            if (w > 0) != together {
+                (cost, squares) = (cost + w.abs(), squares + weight * weight);
             }
         });
+        // The unlisted pairs inside the clusters may be the heavy ones.
+        let (cost, unlisted) = (cost as f64, (instance.cost(labels) - instance.base_cost() - cost) as f64);
+        let heavy_unlisted = unlisted * unlisted / (strangers as f64 * (cost + unlisted)).max(1.0);
         let typical = (logarithms / f64::max(count, 1.0)).exp();
-        let heavy = (squares / f64::max(cost, 1.0)).max(typical);
+        let heavy = (squares / cost.max(1.0)).max(heavy_unlisted).max(typical);
         Self { now: STRIDE / heavy, slowest: STRIDE / heavy, fastest: STRIDE / typical }
     }
 

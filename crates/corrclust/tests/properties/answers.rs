@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use corrclust::{Control, Effort, Settings};
+use corrclust::{Control, Effort, Pair, Rules, Settings, Status};
 
 use crate::case::{Case, Weights, at_most};
 use crate::{any_settings, for_seeds, oracle, pick, settings};
@@ -48,6 +48,15 @@ fn weights_over_twelve_orders_of_magnitude() {
 #[test]
 fn light_weights_beside_very_heavy_ones() {
     agrees_with_brute_force(Weights::Lopsided);
+}
+
+#[test]
+fn a_cost_that_lies_in_unlisted_pairs_is_proved() {
+    // A heavy star beside a light path, so that the typical pair says nothing about the cost.
+    let star = (1..4).map(|leaf| Pair::new(0, leaf, 1e12));
+    let pairs = star.chain((3..40).map(|v| Pair::new(v, v + 1, 1.0))).collect();
+    let case = Case { n: 41, pairs, unlisted: -1e11, rules: Rules::default() };
+    assert_eq!(case.solve(&Settings { certificate: true, ..Settings::default() }).status, Status::Optimal);
 }
 
 #[test]
