@@ -31,7 +31,7 @@ const MAX_PARTITION_VERTICES: usize = 1500;
 const PARTITION_SEEDS: usize = 3;
 /// The edges that the search for a cycle may scan: its share of this many passes over the support, or this many.
 const CYCLE_PASSES: usize = 17;
-const CYCLE_EFFORT: usize = 170;
+const CYCLE_EFFORT: usize = 350;
 
 /// Whether the instance is small or dense enough for all its pairs to take part, the fuzzy ones too.
 pub fn is_complete(instance: &Instance) -> bool {
@@ -99,8 +99,14 @@ impl Separator {
         let negative = values.clone().zip(&variables.weights[..instance.pair_count()]).filter(|&(_, &w)| w < 0);
         if !complete && negative.clone().next().is_some() {
             let least = if self.thorough { 0.005 } else { 0.05 };
-            let pairs = cycles::screen(negative.map(|(pair, _)| pair), n, values, least, meter);
-            let effort = CYCLE_EFFORT.max(CYCLE_PASSES * support.entry_count() / pairs.len().max(1));
+            let mut pairs = cycles::screen(negative.map(|(pair, _)| pair), n, values, least, meter);
+            let scans = CYCLE_PASSES * support.entry_count();
+            // Too many pairs take turns by halves. A search that is cut short finds nothing, and neighbours compete.
+            if CYCLE_EFFORT * pairs.len() > scans {
+                let half = |u: Vertex, v: Vertex| (u ^ v.rotate_left(16)).wrapping_mul(0x9E37_79B1) >> 31;
+                pairs.retain(|&(u, v, _)| half(u, v) as usize == self.rounds % 2);
+            }
+            let effort = CYCLE_EFFORT.max(scans / pairs.len().max(1));
             let shares = pairs.chunks(pairs.len().div_ceil(lanes).max(1)).collect();
             found.extend(
                 workers.map(shares, ticks, |pairs| cycles::separate(pairs, support.clone(), effort, least, meter)),
