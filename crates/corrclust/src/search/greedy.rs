@@ -110,13 +110,17 @@ impl<'a> Greedy<'a> {
         let from_others: usize = moved.iter().map(|&link| self.degree(self.links[link as usize].beyond(gone))).sum();
         let work = 8 * moved.len() + from_others.min(self.degree(kept));
         if self.degree(kept) <= from_others {
-            self.visit_links(kept, |marks, other, link| marks[other as usize] = link);
+            self.drop_dead_links(kept);
+            for &link in &self.groups[kept as usize].links {
+                self.marks[self.links[link as usize].beyond(kept) as usize] = link;
+            }
         } else {
             for &link in &moved {
                 let other = self.links[link as usize].beyond(gone);
-                self.visit_links(other, |marks, beyond, link| {
-                    _ = (beyond == kept).then(|| marks[other as usize] = link)
-                });
+                self.drop_dead_links(other);
+                let mut links = self.groups[other as usize].links.iter().copied();
+                let twin = links.find(|&link| self.links[link as usize].beyond(other) == kept);
+                self.marks[other as usize] = twin.unwrap_or(link);
             }
         }
         moved.into_iter().for_each(|link| self.hand_over(link, gone, kept));
@@ -143,11 +147,7 @@ impl<'a> Greedy<'a> {
         self.groups[v as usize].links.len()
     }
 
-    /// Shows `visit` the marks, the other end and the number of each live link of a group, and drops the dead ones.
-    fn visit_links(&mut self, v: Vertex, visit: impl Fn(&mut [u32], Vertex, u32)) {
-        self.groups[v as usize].links.retain(|&number| {
-            let link = self.links[number as usize];
-            link.is_live().then(|| visit(&mut self.marks, link.beyond(v), number)).is_some()
-        });
+    fn drop_dead_links(&mut self, v: Vertex) {
+        self.groups[v as usize].links.retain(|&link| self.links[link as usize].is_live());
     }
 }
