@@ -29,7 +29,8 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         threshold: For scores; 0.5 by default for similarities.
         affinity: "nearest_neighbors" takes `X` as points, and "precomputed" as a graph or scores. "auto" takes it as
-            points unless it is square and either sparse, symmetric or with a diagonal that is constant or highest.
+            points unless it is square and either symmetric or with a diagonal that is constant or highest. Any other
+            square sparse matrix is refused, unless it is a triangle.
             Under another `metric`, such as "precomputed" for distances, it takes it as points.
         n_neighbors, metric: For points, as in `kneighbors_graph`.
         objective, resolution: For points and neighbour graphs, modularity at resolution 1 by default. With an
@@ -130,10 +131,17 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 def _is_pairwise(square: Any) -> bool:
     """Whether a square array compares samples, as opposed to having as many features as samples by chance."""
-    if sparse.issparse(square):
+    diagonal, highest = square.diagonal(), square.max(axis=1)
+    if not sparse.issparse(square):
+        return bool(np.ptp(diagonal) == 0 or (diagonal == highest).all() or np.allclose(square, square.T))
+    is_triangle = not (sparse.tril(square, -1).nnz and sparse.triu(square, 1).nnz)
+    is_symmetric = np.allclose((square - square.T).data, 0)
+    if np.ptp(diagonal) == 0 or np.allclose(diagonal, highest.toarray().ravel()) or is_triangle or is_symmetric:
         return True
-    diagonal = square.diagonal()
-    return bool(np.ptp(diagonal) == 0 or (diagonal == square.max(axis=1)).all() or np.allclose(square, square.T))
+    raise ValueError(
+        "this square sparse matrix can hold points or compare samples: give affinity='nearest_neighbors' for points, "
+        "or affinity='precomputed'"
+    )
 
 
 def _may_hold_distances(square: Any) -> bool:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
@@ -65,3 +66,13 @@ def test_sparse_distances_are_not_taken_for_similarities():
     with pytest.raises(ValueError, match="similarities or distances"):
         CorrelationClustering().fit(distances)
     assert adjusted_rand_score(TRUTH, CorrelationClustering(4, scale="distance").fit_predict(distances)) == 1
+
+
+def test_sparse_points_with_as_many_features_as_samples_are_not_taken_for_scores():
+    rng = np.random.default_rng(0)
+    words = sparse.csr_array(rng.random((60, 60)) * (TRUTH[:, None] == np.arange(60) % 3))
+    with pytest.raises(ValueError, match="can hold points"):
+        CorrelationClustering().fit(words)
+    assert adjusted_rand_score(TRUTH, CorrelationClustering(affinity="nearest_neighbors").fit_predict(words)) == 1
+    scores = rbf_kernel(POINTS, gamma=0.05) * (TRUTH[:, None] == TRUTH)
+    assert adjusted_rand_score(TRUTH, CorrelationClustering().fit_predict(sparse.csr_array(scores))) == 1

@@ -70,6 +70,7 @@ impl Labels {
     }
 }
 
+/// A review table guards every name that needs it, so here, unlike in a table of clusters, the guard is tried first.
 fn find(name: &str, ids: &Ids) -> Option<Vertex> {
     ids.find(unguarded_cell(name)).or_else(|| ids.find(name))
 }

@@ -21,6 +21,19 @@ fn listed_vertices_join_those_of_the_pairs() {
 }
 
 #[test]
+fn a_first_row_that_stands_out_from_a_list_of_records_is_not_taken_for_one() {
+    let (folder, names) = (Folder::new(), "ann\nbob\ncat\ndan\neve\nfay\ngus\nhal\n");
+    let pairs = "id_l,id_r,weight\nann,bob,-1\ncat,dan,1\neve,fay,1\ngus,hal,1\n";
+    let with = |list: String| Options { vertices: Some(folder.table("ids", list)), ..defaults() };
+    for list in [format!("Kunde\n{names}ivy\n"), format!("kunden_nr\n{names}ivy\n"), format!("kunde\n{names}")] {
+        assert_refused(pairs, &with(list), "can be a header or a record in no pair");
+    }
+    for (list, count) in [(format!("zoe\n{names}ivy\n"), 10), (format!("id\nKunde\n{names}"), 9), (names.into(), 8)] {
+        assert_eq!(read(pairs, &with(list)).unwrap().ids.len(), count);
+    }
+}
+
+#[test]
 fn rules_name_records_as_the_pairs_do() {
     let folder = Folder::new();
     let must_link = |pairs, rules| {

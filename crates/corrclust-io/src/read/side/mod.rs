@@ -7,6 +7,7 @@ mod memberships;
 mod plan;
 mod rows;
 mod sheet;
+mod vertices;
 
 pub use clusters::{Answer, Clusters, read_answer, read_clusters};
 pub use labels::read_labels;
@@ -15,51 +16,13 @@ pub use memberships::read_groups;
 pub use plan::{Plan, plan_links, plan_pairs, plan_records};
 pub use rows::{Links, Records};
 use sheet::{Sheet, spell_record};
+pub use vertices::{Vertices, read_vertices};
 
-use super::tables::{self, Expect, LinkColumns, Names, record_columns};
+use super::tables::{self, Expect, LinkColumns, record_columns};
 use crate::error::{bail, quote};
 use crate::ids::TWO_TABLES;
-use crate::text::{self, Delimiter, is_missing, is_number, whole_number};
-use crate::{Ids, Listing, ReadOptions, Result, Table};
-
-/// A list of records.
-#[derive(Debug)]
-pub enum Vertices {
-    /// Their values are empty.
-    Plain(Records),
-    /// The table's one other column is called `mass`, and holds their values.
-    WithMasses(Records),
-    /// Their values are empty. One of several other columns is called `mass`, and may mean anything.
-    BesideMasses(Records),
-}
-
-/// Reads a list of records.
-pub fn read_vertices(table: &Table, pairs: &Listing) -> Result<Vertices> {
-    /// So many ids with a digit make a first row without one a header.
-    const TELLING_ROWS: usize = 8;
-    let ids = &pairs.ids;
-    let has_header = |rows: &[Vec<String>]| {
-        let (first, body, names) = (&rows[0], &rows[1..], Names::new(&rows[0]));
-        let has_number = |row: &Vec<String>| row.iter().any(|cell| whole_number(cell.as_bytes()).is_some());
-        let has_digit = |row: &Vec<String>| row.concat().contains(|c: char| c.is_ascii_digit());
-        let is_named = names.record_id(ids.types.columns[0].as_deref()).is_some()
-            || (0..first.len()).any(|column| names.is_header_word(column))
-            || names.position("mass").is_some_and(|column| column > 0);
-        let is_unlike = !body.is_empty() && !has_number(first) && body.iter().all(has_number)
-            || body.len() >= TELLING_ROWS && !has_digit(first) && body.iter().all(has_digit);
-        !is_record(first, ids) && (is_named || is_unlike)
-    };
-    Sheet::with(table, ids, Expect::Names, &has_header, |sheet| {
-        let names = Names::new(&sheet.names);
-        let (mass, width) = (names.position("mass"), names.without_index().len());
-        let record = sheet.decide(|table| record_columns(table, ids, mass))?.unwrap_or_default();
-        match mass {
-            None => sheet.records(record, None).map(Vertices::Plain),
-            Some(mass) if width == record.len() + 1 => sheet.masses(record, mass).map(Vertices::WithMasses),
-            Some(_) => sheet.records(record, None).map(Vertices::BesideMasses),
-        }
-    })
-}
+use crate::text::{self, Delimiter, is_missing, is_number};
+use crate::{Ids, ReadOptions, Result, Table};
 
 /// Reads records whose values are their masses, written as Rust parses them.
 pub fn read_masses(table: &Table, ids: &Ids) -> Result<Records> {
