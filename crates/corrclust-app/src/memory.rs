@@ -62,8 +62,7 @@ pub fn threads(wanted: usize) -> usize {
 
 /// The settings with a memory limit and threads that the system allows, for a problem that is in memory already.
 pub(crate) fn within_system(settings: &Settings, problem: &Problem) -> Settings {
-    let default = Settings::default_memory_limit(problem.vertex_count(), problem.instance().pair_count());
-    let limit = limit_holding(settings.memory_limit.or(Some(default)), problem.bytes());
+    let limit = limit_holding(Some(settings.memory_limit_for(problem)), problem.bytes());
     settings.clone().with_memory_limit(limit).with_threads(threads(settings.threads))
 }
 

@@ -4,11 +4,14 @@
 //! `singleton_cost - b.y + (A'y - w).x`, and the last term is at least the sum of the negative reduced costs.
 //! This is the safe bound of Neumaier and Shcherbina (2004), in integers.
 
+use std::ops::Range;
+
 use super::bytes_of;
 use super::rows::Rows;
 use super::semidefinite::Gram;
 use super::variables::Variables;
 use crate::model::{FORBIDDEN, Weight};
+use crate::work::parallel;
 
 /// The finest fraction of a unit, as a power of two, at which these weights leave room for sums.
 pub fn shift_for(weights: impl Iterator<Item = Weight>) -> u32 {
@@ -50,16 +53,23 @@ impl Dual {
 
     /// Fails if a reduced cost overflows.
     fn evaluate(&mut self, singleton_cost: Weight, variables: &Variables, rows: &Rows) -> Option<()> {
-        let costs = variables.weights.iter().map(|&w| if w == FORBIDDEN { 0 } else { -w << self.shift });
-        let (mut costs, mut value): (Vec<i64>, _) = (costs.collect(), i128::from(singleton_cost) << self.shift);
-        for (row, &y) in rows.rows.iter().zip(&self.multipliers).filter(|&(_, &y)| y > 0) {
-            value -= i128::from(row.limit as i32) * i128::from(y);
-            rows.terms(row).try_for_each(|(j, coefficient)| {
-                costs[j] = costs[j].checked_add(y.checked_mul(coefficient.into())?)?;
-                Some(())
-            })?;
-        }
-        self.value = value + negative_sum(&costs);
+        let cost_of = |w: Weight| if w == FORBIDDEN { 0 } else { -w << self.shift };
+        let mut costs = parallel::collect(variables.len(), |j| cost_of(variables.weights[j]));
+        // Adds some rows to the costs from variable `first` on, and returns their `b.y`.
+        let add = |(range, first, costs): (Range<usize>, usize, &mut [i64])| {
+            let weighted = rows.rows[range.clone()].iter().zip(&self.multipliers[range]);
+            weighted.filter(|&(_, &y)| y > 0).try_fold(0, |limits, (row, &y)| {
+                rows.terms(row).try_for_each(|(j, coefficient)| {
+                    costs[j - first] = costs[j - first].checked_add(y.checked_mul(coefficient.into())?)?;
+                    Some(())
+                })?;
+                Some(limits + i128::from(row.limit as i32) * i128::from(y))
+            })
+        };
+        let (zones, rest) = rows.zones(&mut costs);
+        let within: i128 = parallel::map(zones, rows.sweep_ticks() as u64, add).into_iter().sum::<Option<_>>()?;
+        let across = add((rest, 0, &mut costs))?;
+        self.value = (i128::from(singleton_cost) << self.shift) - within - across + negative_sum(&costs);
         self.reduced_costs = costs;
         Some(())
     }

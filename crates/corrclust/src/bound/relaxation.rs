@@ -19,7 +19,7 @@ use super::step_size::StepSize;
 use super::variables::Variables;
 use super::{WarmStart, bytes_of};
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{self, Meter};
+use crate::work::{self, Meter, parallel};
 
 /// A round copies the rows and the point, so it needs this many times the memory that they hold between rounds.
 const PEAK_FACTOR: usize = 2;
@@ -58,33 +58,32 @@ impl Relaxation {
 
     /// A relaxation with no rows yet, anchored at a clustering.
     pub fn new(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
-        Self::with_rows(instance, labels, |_| Default::default(), meter)
+        Self::with_rows(instance, labels, StepSize::new(instance, labels, meter), |_| Default::default(), meter)
     }
 
     /// The same, but with the rows and multipliers of a greedy packing of cycles.
     pub fn of_cycles(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
         let price = |_, _, weight: Weight| weight.saturating_neg();
-        Self::with_rows(instance, labels, |variables| pack_cycles(instance, labels, &price, variables, meter), meter)
+        let pack = |variables: &mut Variables| pack_cycles(instance, labels, &price, variables, meter);
+        Self::with_rows(instance, labels, StepSize::new(instance, labels, meter), pack, meter)
     }
 
     /// Or with those of a packing of stars.
     pub fn of_stars(instance: &Instance, labels: &[u32], packer: StarPacker, meter: &Meter) -> Self {
         let Packing { rows, multipliers, .. } = packer.to_packing(meter.tuning().star_leaves);
         drop(packer);
-        let mut this = Self::with_rows(instance, labels, |_| (rows, multipliers), meter);
-        let factor = this.step_size.allow_short_steps(meter);
-        this.scale_step_size(factor);
-        this.evaluate_unless_late(instance, meter);
-        this
+        let step_size = StepSize::new(instance, labels, meter).with_short_steps(meter);
+        Self::with_rows(instance, labels, step_size, |_| (rows, multipliers), meter)
     }
 
     fn with_rows(
         instance: &Instance,
         labels: &[u32],
+        step_size: StepSize,
         pack: impl FnOnce(&mut Variables) -> (Inequalities, Vec<Weight>),
         meter: &Meter,
     ) -> Self {
-        let mut this = Self::blank(instance, StepSize::new(instance, labels, meter), Separator::default(), meter);
+        let mut this = Self::blank(instance, step_size, Separator::default(), meter);
         let (rows, amounts) = pack(&mut this.variables);
         let multipliers = amounts.into_iter().map(|amount| (amount as f64 * this.step_size.now) as f32).collect();
         this.add_rows(instance, &rows, multipliers, meter);
@@ -188,7 +187,7 @@ impl Relaxation {
             meter.seconds_left().is_some_and(|left| left < meter.tuning().closing_rounds * self.round_seconds);
         let started = Instant::now();
         let is_whole = match self.semidefinite.is_some() {
-            true => self.semidefinite_round(instance, is_closing, rng, meter),
+            true => self.semidefinite_round(instance, started, is_closing, rng, meter),
             false if is_closing => self.sweep_and_evaluate(instance, meter.tuning().least_sweeps, meter),
             false => self.linear_round(instance, rng, meter),
         };
@@ -226,10 +225,16 @@ impl Relaxation {
         self.evaluate_unless_late(instance, meter)
     }
 
-    fn semidefinite_round(&mut self, instance: &Instance, is_closing: bool, rng: &mut Rng, meter: &Meter) -> bool {
+    fn semidefinite_round(
+        &mut self,
+        instance: &Instance,
+        started: Instant,
+        is_closing: bool,
+        rng: &mut Rng,
+        meter: &Meter,
+    ) -> bool {
         let (began, tuning) = (meter.spent(), meter.tuning());
         let Some(semidefinite) = &self.semidefinite else { unreachable!("the caller has checked") };
-        let started = Instant::now();
         if semidefinite.wants_rows(meter) && !is_closing {
             self.separator.thorough |= semidefinite.is_whole() && semidefinite.steps >= tuning.steps_before_partitions;
             self.renew_rows(instance, &semidefinite.unlinked_values(meter), rng, meter);
@@ -305,11 +310,15 @@ impl Relaxation {
     /// Moves the anchor this share of the way to the current point.
     fn move_anchor(&mut self, share: f32, meter: &Meter) {
         meter.spend(self.anchor.len() / 2 + 1);
-        for (anchor, z) in self.anchor.iter_mut().zip(&mut self.z) {
-            let x = *anchor + share * (clip(*z) - *anchor);
-            *z += x - *anchor;
-            *anchor = x;
-        }
+        let (ticks, grain) = (self.anchor.len() as u64 / 2, 4 * parallel::GRAIN);
+        let chunks = self.anchor.chunks_mut(grain).zip(self.z.chunks_mut(grain));
+        parallel::for_each(chunks, ticks, |(anchors, values)| {
+            for (anchor, z) in anchors.iter_mut().zip(values) {
+                let x = *anchor + share * (clip(*z) - *anchor);
+                *z += x - *anchor;
+                *anchor = x;
+            }
+        });
     }
 
     fn evaluate_unless_late(&mut self, instance: &Instance, meter: &Meter) -> bool {

@@ -3,6 +3,8 @@
 //! The variables of a large sparse instance are cut into zones. Rows that stay within a zone are swept together, which
 //! spares the cache, and zones are swept side by side.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 
 use super::bytes_of;
@@ -35,6 +37,9 @@ pub struct Row {
     /// Its least and its greatest variable.
     span: (u32, u32),
 }
+
+/// Some rows, the first variable of the zone that they lie within, and the values of the zone.
+pub type Zone<'a, T> = (Range<usize>, usize, &'a mut [T]);
 
 #[derive(Default)]
 pub struct Rows {
@@ -165,13 +170,24 @@ impl Rows {
             .flat_map(|chunk| (0..WIDTH).map(|i| (chunk.variables[i] as usize, chunk.coefficients[i])))
     }
 
+    /// Cuts the variables' values into zones, each with the rows within it and its first variable. Also returns the
+    /// rows that span zones.
+    pub fn zones<'a, T>(&self, values: &'a mut [T]) -> (Vec<Zone<'a, T>>, Range<usize>) {
+        let (width, mut end) = (self.zone_width.max(1), 0);
+        let zones = self.zones.iter().zip(values.chunks_mut(width)).enumerate().map(|(zone, (&count, values))| {
+            end += count;
+            (end - count..end, zone * width, values)
+        });
+        (zones.collect(), end..self.rows.len())
+    }
+
     /// One step of coordinate ascent on each multiplier. `z` is the point before it is clipped to `[0, 1]`.
     pub fn sweep(&mut self, z: &mut [f32], meter: &Meter) {
         if self.rows.is_empty() {
             return;
         }
         assert!(z.len() >= self.variable_count);
-        let (ticks, count, width) = (self.sweep_ticks(), self.rows.len(), self.zone_width.max(1));
+        let (ticks, count, (zones, _)) = (self.sweep_ticks(), self.rows.len(), self.zones(z));
         let (chunks, mut rest) = (&self.chunks, &mut self.rows[..]);
         let sweep_zone = |(rows, offset, z): (&mut [Row], usize, &mut [f32])| {
             for rows in rows.chunks_mut(STRETCH).take_while(|_| !meter.interrupted()) {
@@ -179,8 +195,8 @@ impl Rows {
                 meter.spend(ticks * rows.len() / count);
             }
         };
-        let zones = self.zones.iter().zip(z.chunks_mut(width)).enumerate();
-        let zones = zones.filter_map(|(zone, (&count, z))| Some((rest.split_off_mut(..count)?, zone * width, z)));
+        let zones =
+            zones.into_iter().filter_map(|(rows, first, z)| Some((rest.split_off_mut(..rows.len())?, first, z)));
         parallel::map(zones.collect(), ticks as u64, sweep_zone);
         sweep_zone((rest, 0, z));
     }

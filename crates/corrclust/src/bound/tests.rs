@@ -180,6 +180,44 @@ fn packed_stars_bound_the_optimum_whether_wide_or_narrow() {
     assert!(10 * bounds > 7 * optima && wide > 100, "{bounds} of {optima}, with {wide} wide stars");
 }
 
+/// Tasks of one pair or star each, all in one step, so that they clash as often as they can.
+const CLASHING: [(&str, f64); 3] = [("packing_task", 1.0), ("packing_steps", 1.0), ("least_star_steps", 1.0)];
+
+#[test]
+fn tasks_that_want_the_same_weight_never_both_get_it() {
+    let mut packed = 0;
+    for_each_seed(1500, |rng, _| {
+        tuned(&[&CLASHING[..], &[("narrow_star_leaves", rng.u32(1..9).into())]].concat(), |meter| {
+            let instance = if rng.bool() { derived_instance(rng, 10) } else { light_instance(rng, 10, 14) };
+            let (labels, least) = (first_labels(&instance, rng, meter), optimum(&instance));
+            let (price, variables) =
+                (|_, _, w: i64| w.saturating_neg(), &mut variables::Variables::new(&instance, meter));
+            let amounts = packing::pack_cycles(&instance, &labels, &price, variables, meter).1;
+            assert!(instance.base_cost() + amounts.iter().sum::<i64>() <= least);
+            packed += amounts.len();
+            if !instance.has_groups() {
+                let packing = Packing::of_weighted_stars(&instance, &labels, meter);
+                assert!(packing.value <= i128::from(least) << packing.shift);
+            }
+        });
+    });
+    assert!(packed > 3000, "only {packed} cycles were packed");
+}
+
+#[test]
+fn packings_are_the_same_on_any_number_of_threads() {
+    for_each_seed(1, |rng, _| {
+        let instance = light_instance(rng, 10_000, 30_000);
+        tuned(&[("packing_task", 50.0), ("least_star_steps", 20.0)], |meter| {
+            let labels = first_labels(&instance, rng, meter);
+            let pack = || Packing::of_weighted_stars(&instance, &labels, &meter.fresh(u64::MAX));
+            let [one, three] = [1, 3].map(|threads| crate::parallel::with_threads(threads, pack));
+            assert!(one.stars.len() > 100 && one.rows.len() > 100);
+            assert_eq!((one.value, one.multipliers), (three.value, three.multipliers));
+        });
+    });
+}
+
 #[test]
 fn one_wide_star_bounds_a_hub_of_any_size() {
     for_each_seed(1, |rng, meter| {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::bytes_of;
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::Meter;
+use crate::work::{Meter, parallel};
 
 /// The most cells of a matrix that finds the variable of a pair.
 const MAX_CELLS: usize = 1 << 24;
@@ -40,11 +40,9 @@ impl Default for Index {
 impl Variables {
     pub fn new(instance: &Instance, meter: &Meter) -> Self {
         let (n, capacity) = (instance.vertex_count(), instance.pair_count());
-        let (mut ends, mut weights) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        instance.pairs().for_each(|(u, v, w)| {
-            ends.push((u, v));
-            weights.push(w);
-        });
+        let blocks = instance.map_blocks(|block| instance.pairs_from(block).map(|(u, v, w)| ((u, v), w)).unzip());
+        let (ends, weights) = blocks.into_iter().unzip();
+        let (ends, weights) = (parallel::concat(ends), parallel::concat(weights));
         let index = if n * n <= MAX_CELLS.min(meter.tuning().index_cells_per_pair * capacity).min(meter.memory() / 32) {
             let mut matrix = vec![ABSENT; n * n];
             for (j, (&(u, v), &w)) in (1..).zip(ends.iter().zip(&weights)) {

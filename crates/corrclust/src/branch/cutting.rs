@@ -315,10 +315,8 @@ impl Cutting {
             .variables()
             .filter(|pair| pair.value > threshold)
             .for_each(|pair| _ = sets.union(pair.u, pair.v));
-        let mut labels = search::settle(instance, sets.into_labels().0, rng, meter);
-        if self.stage != Stage::Branch {
-            labels = search::polish(instance, labels, rng, meter);
-        }
+        let improve = if self.stage == Stage::Branch { search::settle } else { search::answer_near };
+        let labels = improve(instance, sets.into_labels().0, rng, meter);
         match best {
             Some(best) => best.absorb(instance, &labels, meter),
             None => *best = Some(Candidate::new(instance, labels)),

@@ -34,6 +34,8 @@ pub struct Terms {
     pub certify: bool,
     /// The relative gap that counts as closed.
     pub tolerance: f64,
+    /// Whether the run goes on until it has its answer or no time left, and not for a fixed number of ticks.
+    pub is_open_ended: bool,
 }
 
 impl Terms {

@@ -20,7 +20,6 @@ enum Task {
     Reseat(Vec<Weight>, Box<StarPacker>),
     /// The quick packing of weighted stars ran out of ticks, and so many have been saved up for a longer one.
     PackAgain(u64),
-    PackCycles,
     Relax(Option<Box<StarPacker>>),
 }
 
@@ -44,18 +43,11 @@ impl Node {
         let has_room = instance.bytes() + Relaxation::least_bytes(instance) <= meter.memory();
         let long_ticks = tuning.long_packing_ticks * instance.size();
         // A run of fixed length pays for a long packing beforehand, since it may never have the ticks.
-        let wait = if meter.is_repeatable() { long_ticks / 4 } else { tuning.packing_wait.min(long_ticks / 20) };
+        let wait = if terms.is_open_ended { tuning.packing_wait.min(long_ticks / 20) } else { long_ticks / 4 };
         root.next = match std::mem::replace(&mut root.next, Task::QuickBounds) {
             Task::QuickBounds => match self.bound_quickly(&root, goal, has_room, terms, meter) {
-                Task::PackCycles => {
-                    // Under groups the cycles are sought from every vertex, not only from the negative pairs.
-                    let ticks =
-                        if instance.has_groups() { 4 * tuning.packing_ticks } else { tuning.cycle_packing_ticks };
-                    let pack = |meter: &Meter| Relaxation::of_cycles(instance, labels, meter);
-                    let relaxation = with_allowance(ticks * instance.size(), meter, pack).0;
-                    return self.begin_cutting(*root, relaxation, terms, meter);
-                }
-                next => next,
+                Some(next) => next,
+                None => return self.begin_with_cycles(*root, terms, meter),
             },
             Task::Reseat(mut values, mut packer) => {
                 self.pass_over_stars(instance, &mut packer, terms, meter);
@@ -89,8 +81,15 @@ impl Node {
         self.state = State::Root(root);
     }
 
-    /// Takes the bounds that suit the instance, and says what should follow.
-    fn bound_quickly(&mut self, root: &Root, goal: Weight, has_room: bool, terms: &Terms, meter: &Meter) -> Task {
+    /// Takes the bounds that suit the instance, and says what should follow, unless that is a packing of cycles.
+    fn bound_quickly(
+        &mut self,
+        root: &Root,
+        goal: Weight,
+        has_room: bool,
+        terms: &Terms,
+        meter: &Meter,
+    ) -> Option<Task> {
         let (instance, tuning) = (&root.instance, meter.tuning());
         let has_mass_term = instance.unlisted() != 0 && !instance.has_groups();
         let pairs_per_vertex = instance.pair_count() as f64 / instance.vertex_count() as f64;
@@ -98,16 +97,16 @@ impl Node {
             self.bound_by_forest(instance, terms, meter);
         }
         if self.bound >= self.goal(goal, terms) || !has_room || meter.interrupted() {
-            return Task::Relax(None);
+            return Some(Task::Relax(None));
         }
         let ticks = tuning.packing_ticks * instance.size();
         if has_mass_term && has_light_unlisted_pairs(instance, meter) {
             let is_finished = self.bound_by_weighted_stars(root, ticks, terms, meter);
             let is_thin = pairs_per_vertex <= tuning.star_pairs_per_vertex;
-            return if is_thin && !is_finished { Task::PackAgain(0) } else { Task::Relax(None) };
+            return Some(if is_thin && !is_finished { Task::PackAgain(0) } else { Task::Relax(None) });
         }
         if instance.size() < tuning.packed_size || instance.is_dense() {
-            return Task::Relax(None);
+            return Some(Task::Relax(None));
         }
         let packer = has_mass_term.then(|| {
             let mut packer = Box::new(StarPacker::new(instance, meter));
@@ -115,9 +114,11 @@ impl Node {
             packer
         });
         match packer {
-            Some(packer) if !is_signed(instance, meter) => Task::Reseat(vec![packer.value(); packer.passes()], packer),
-            _ if instance.has_groups() || instance.pairs().any(|pair| pair.2 < 0) => Task::PackCycles,
-            _ => Task::Relax(None),
+            Some(packer) if !is_signed(instance, meter) => {
+                Some(Task::Reseat(vec![packer.value(); packer.passes()], packer))
+            }
+            _ if instance.has_groups() || instance.pairs().any(|pair| pair.2 < 0) => None,
+            _ => Some(Task::Relax(None)),
         }
     }
 
@@ -152,6 +153,15 @@ impl Node {
             self.proof.packing(&packing);
         }
         is_finished
+    }
+
+    fn begin_with_cycles(&mut self, root: Root, terms: &Terms, meter: &Meter) {
+        let (instance, tuning) = (&root.instance, meter.tuning());
+        // Under groups the cycles are sought from every vertex, not only from the negative pairs.
+        let ticks = if instance.has_groups() { 4 * tuning.packing_ticks } else { tuning.cycle_packing_ticks };
+        let pack = |meter: &Meter| Relaxation::of_cycles(instance, &root.guide.labels, meter);
+        let relaxation = with_allowance(ticks * instance.size(), meter, pack).0;
+        self.begin_cutting(root, relaxation, terms, meter);
     }
 
     fn begin_cutting(&mut self, root: Root, relaxation: Relaxation, terms: &Terms, meter: &Meter) {

@@ -1,6 +1,8 @@
 use super::*;
 use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
 
+const TERMS: Terms = Terms { certify: false, tolerance: 0.0, is_open_ended: true };
+
 #[test]
 fn fixings_keep_every_clustering_below_the_cutoff() {
     let mut fixed = 0;
@@ -24,7 +26,7 @@ fn fixings_keep_every_clustering_below_the_cutoff() {
 /// Forces the tree to fix and branch after every round, and pauses it there to look at its bound.
 #[test]
 fn a_tree_never_bounds_above_the_optimum_and_ends_on_it() {
-    let (terms, mut hand_overs) = (Terms { certify: false, tolerance: 0.0 }, 0);
+    let (terms, mut hand_overs) = (TERMS, 0);
     for_each_seed(300, |rng, meter| {
         let instance = derived_instance(rng, 12);
         let (least, alone) = (optimum(&instance), instance.vertices().collect::<Vec<_>>());
@@ -49,7 +51,7 @@ fn dense_instance(rng: &mut Rng, n: u32) -> Instance {
 #[test]
 fn the_bound_rises_long_before_the_tree_is_done() {
     for_each_seed(1, |rng, meter| {
-        let (instance, terms) = (dense_instance(rng, 60), Terms { certify: false, tolerance: 0.0 });
+        let (instance, terms) = (dense_instance(rng, 60), TERMS);
         let first = crate::search::first_answer(&instance, rng, meter);
         let mut root = Node::root(instance, &first.labels, rng.fork());
         let mut bounds = Vec::new();
@@ -64,7 +66,7 @@ fn the_bound_rises_long_before_the_tree_is_done() {
 #[test]
 fn a_tree_makes_do_with_the_memory_that_it_is_given() {
     for_each_seed(1, |rng, meter| {
-        let (instance, terms) = (dense_instance(rng, 60), Terms { certify: false, tolerance: 0.0 });
+        let (instance, terms) = (dense_instance(rng, 60), TERMS);
         let first = crate::search::first_answer(&instance, rng, meter);
         for memory in [2 * instance.bytes(), 300_000, 1_500_000] {
             let mut root = Node::root(instance.clone(), &first.labels, rng.fork());

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{FORBIDDEN, Mass, Masses, Share, SourceSet, Vertex, Weight};
 use crate::work::parallel::{self, GRAIN};
+use crate::work::{Tuning, prefetch};
 
 /// An instance is dense if it lists this share of all pairs.
 const DENSE: f64 = 1.0 / 6.0;
@@ -176,7 +177,7 @@ impl Instance {
     }
 
     /// Ranges of vertices that cover them all, each with about this many vertices and entries together.
-    pub(crate) fn blocks_of(&self, work: usize) -> Vec<Range<Vertex>> {
+    fn blocks_of(&self, work: usize) -> Vec<Range<Vertex>> {
         let work_before = |v: usize| self.offsets[v] + v;
         let (mut blocks, mut first) = (Vec::new(), 0);
         while first < self.vertex_count() {
@@ -191,19 +192,29 @@ impl Instance {
         blocks
     }
 
+    /// The blocks of each synchronous step of a pass. A step takes every so-manyth block, so few neighbours share a
+    /// step without sharing a block. A small instance is one block.
+    pub(crate) fn steps(&self, tuning: &Tuning) -> Vec<Vec<Range<Vertex>>> {
+        let blocks =
+            self.blocks_of(if self.size() < tuning.propagation_size { usize::MAX / 2 } else { tuning.step_block });
+        let step = |first: usize| blocks[first..].iter().step_by(tuning.synchronous_steps).cloned().collect();
+        (0..tuning.synchronous_steps.min(blocks.len())).map(step).collect()
+    }
+
     /// Brings the rows of some scattered vertices into the cache. In this tight loop their misses overlap.
     #[inline]
     pub(crate) fn fetch_rows(&self, vertices: &[Vertex]) {
         if self.targets.len() < CACHED_ENTRIES {
             return;
         }
-        let last = self.targets.len() - 1;
-        let touch = |entry: usize| Weight::from(self.targets[entry.min(last)]) ^ self.excesses[entry.min(last)];
         for some in vertices.chunks(64).take(8) {
-            std::hint::black_box(some.iter().fold(0, |all, &v| all ^ self.offsets[v as usize]));
-            let ends =
-                |&v: &Vertex| touch(self.offsets[v as usize]) ^ touch(self.offsets[v as usize + 1].wrapping_sub(1));
-            std::hint::black_box(some.iter().map(ends).fold(0, |all, end| all ^ end));
+            some.iter().for_each(|&v| prefetch(&self.offsets, v as usize));
+            for &v in some {
+                for entry in [self.offsets[v as usize], self.offsets[v as usize + 1].wrapping_sub(1)] {
+                    prefetch(&self.targets, entry);
+                    prefetch(&self.excesses, entry);
+                }
+            }
         }
     }
 

@@ -199,6 +199,16 @@ impl<'a> ClusterMasses<'a> {
         clusters
     }
 
+    /// One cluster of all vertices.
+    pub fn of_everyone(masses: &'a Masses) -> Self {
+        if masses.has_groups() {
+            return Self::new(masses, std::iter::repeat_n(0, masses.len()), 1);
+        }
+        let cluster =
+            Cluster { mass: (0..masses.len() as Vertex).map(|v| masses.of(v)).sum(), members: masses.len() as u32 };
+        Self { masses, clusters: vec![cluster], shares: HashMap::new() }
+    }
+
     #[inline]
     pub fn members(&self, label: u32) -> u32 {
         self.clusters[label as usize].members

@@ -6,8 +6,8 @@
 
 use std::hash::BuildHasher;
 
-use crate::model::{Instance, Vertex, Weight};
-use crate::work::Meter;
+use crate::model::{Instance, MemberLists, Vertex, Weight};
+use crate::work::{Meter, parallel};
 
 /// The instance with the positive pairs of spare twins forbidden, which makes each a component, and their number.
 /// Gives nothing unless they are more than the share `least_yield` of the vertices.
@@ -17,22 +17,34 @@ pub fn set_spare_twins_apart(instance: &Instance, least_yield: f64, meter: &Mete
     }
     meter.spend(10 * instance.size() as usize);
     let (hasher, key) = (hashbrown::DefaultHashBuilder::default(), |v| (instance.mass(v), instance.row(v)));
-    let mut hashed = instance.map_vertices(|v| (hasher.hash_one(key(v)), v));
-    hashed.sort_unstable();
-
-    let mut spare = Vec::new();
-    for alike in hashed.chunk_by(|a, b| key(a.1) == key(b.1)).filter(|alike| alike.len() > 1) {
-        let repulsion = -instance.weight_if_unlisted(alike[0].1, alike[1].1);
-        if repulsion > 0 {
-            let holds = |(_, weight): (Vertex, Weight)| (weight.max(0) as u64).div_ceil(repulsion as u64) as usize;
-            let most_held: usize = instance.neighbours(alike[0].1).map(holds).sum();
-            // Twins with no positive pair are components already.
-            spare.extend(alike.iter().skip(most_held).filter(|_| most_held > 0).map(|twin| twin.1));
-        }
-    }
+    let hashes = instance.map_vertices(|v| hasher.hash_one(key(v)));
+    // Twins share a bucket, and the buckets are sorted side by side.
+    let count = hashes.len().div_ceil(parallel::GRAIN);
+    let bucket_of = |v: usize| (((hashes[v] >> 32) * count as u64) >> 32) as u32;
+    let buckets = MemberLists::new(&parallel::collect(hashes.len(), bucket_of), count);
+    let spare = parallel::concat(parallel::map_tasks(buckets.iter(), |bucket| {
+        let mut hashed: Vec<_> = bucket.iter().map(|&v| (hashes[v as usize], v)).collect();
+        hashed.sort_unstable();
+        let twins = hashed.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).filter(|twins| twins.len() > 1);
+        twins.flat_map(|twins| twins.iter().skip(kept(instance, twins[0].1, twins[1].1))).map(|twin| twin.1).collect()
+    }));
     let positive_pairs = |&v: &Vertex| instance.neighbours(v).filter(|pair| pair.1 > 0).map(move |(u, _)| (v, u));
     (spare.len() as f64 > least_yield * instance.vertex_count() as f64)
         .then(|| (instance.forbid(spare.iter().flat_map(positive_pairs)), spare.len()))
+}
+
+/// How many are not spare of the twins to which `u` and `v` belong.
+fn kept(instance: &Instance, u: Vertex, v: Vertex) -> usize {
+    let repulsion = -instance.weight_if_unlisted(u, v);
+    if repulsion <= 0 {
+        return usize::MAX;
+    }
+    let holds = |(_, weight): (Vertex, Weight)| (weight.max(0) as u64).div_ceil(repulsion as u64) as usize;
+    match instance.neighbours(u).map(holds).sum() {
+        // Twins with no positive pair are components already.
+        0 => usize::MAX,
+        most_held => most_held,
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use super::*;
 use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
+use crate::work::Tuning;
 
 #[test]
 fn contracting_persistent_pairs_keeps_the_optimum() {
@@ -12,6 +13,21 @@ fn contracting_persistent_pairs_keeps_the_optimum() {
         removed += instance.vertex_count() - reduced.instance.vertex_count();
     });
     assert!(removed > 2000, "only {removed} vertices were removed");
+}
+
+#[test]
+fn blocks_that_are_blind_to_each_other_keep_it_too() {
+    let mut removed = 0;
+    for_each_seed(6000, |rng, _| {
+        let (step_block, synchronous_steps, n) = (rng.usize(1..20), rng.usize(1..3), rng.usize(2..10));
+        let tuning = Tuning { propagation_size: 2, step_block, synchronous_steps, ..Tuning::DEFAULT };
+        let (instance, context) = (derived_instance(rng, n), Context::default().with_tuning(&tuning));
+        if let Some(reduced) = contract(&instance, 0.0, &Meter::new(u64::MAX, &context)) {
+            assert_eq!(optimum(&reduced.instance), optimum(&instance));
+            removed += instance.vertex_count() - reduced.instance.vertex_count();
+        }
+    });
+    assert!(removed > 4000, "only {removed} vertices were removed");
 }
 
 #[test]

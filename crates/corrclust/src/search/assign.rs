@@ -6,21 +6,28 @@
 //! *The auction algorithm*, 1988) first finds prices that are nearly right, which keeps the paths short.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use crate::model::{Instance, Vertex, Weight};
-use crate::work::Meter;
+use crate::work::{Meter, parallel, prefetch};
 
 /// Each auction allows this many times less slack than the one before.
 const SCALING: Weight = 6;
 /// The last auction leaves a slack of one unit, or of this share of the heaviest weight.
 const FINEST_SLACK: Weight = 1 << 22;
 
+/// Memory is asked for this many bids before it is needed.
+const AHEAD: usize = 4;
+
 /// The clusters of a matching.
 pub struct Assignment {
     pub labels: Vec<u32>,
     /// False if the deadline passed first.
     pub is_optimal: bool,
+    /// The price of each vertex, in units of `2^-shift`. Those of an optimal matching sum to its weight.
+    pub prices: Vec<Weight>,
+    pub shift: u32,
 }
 
 /// Solves the instance, if each of its vertices has a source and there are one or two of them.
@@ -53,7 +60,7 @@ pub fn assign(instance: &Instance, meter: &Meter) -> Option<Assignment> {
         }
     }
     let labels = instance.vertices().map(|v| v.min(market.mates[v as usize])).collect();
-    Some(Assignment { labels, is_optimal: !meter.interrupted() })
+    Some(Assignment { labels, is_optimal: !meter.interrupted(), prices: market.prices, shift: market.shift })
 }
 
 /// A matching and prices. The two prices of a matched pair add up to its weight.
@@ -64,20 +71,23 @@ struct Market {
     /// An unmatched vertex is its own mate.
     mates: Vec<Vertex>,
     prices: Vec<Weight>,
+    /// Weights and prices are in units of `2^-shift`.
+    shift: u32,
 }
 
 impl Market {
     fn new(instance: &Instance) -> Self {
-        let (mut starts, mut edges) = (vec![0], Vec::new());
-        for v in instance.vertices() {
-            edges.extend(instance.neighbours(v).filter(|&(_, w)| w > 0));
-            starts.push(edges.len());
-        }
+        let positive = |v| instance.neighbours(v).filter(|&(_, w)| w > 0);
+        let counts = instance.map_vertices(|v| positive(v).count());
+        let starts = parallel::starts(counts.into_iter().chain([0])).collect();
+        let mut edges = parallel::concat(instance.map_blocks(|block| block.flat_map(positive).collect()));
         // Whole weights leave many ties between prices, which finer units break.
         let heaviest = edges.iter().map(|edge| edge.1).max().unwrap_or(0);
-        let factor = (FINEST_SLACK / heaviest.max(1)).max(1);
-        edges.iter_mut().for_each(|edge| edge.1 *= factor);
-        Self { starts, edges, mates: instance.vertices().collect(), prices: vec![0; instance.vertex_count()] }
+        let shift = (FINEST_SLACK / heaviest.max(1)).max(1).ilog2();
+        parallel::map_chunks(&mut edges, parallel::GRAIN, |_, edges| {
+            edges.iter_mut().for_each(|edge| edge.1 <<= shift)
+        });
+        Self { starts, edges, mates: instance.vertices().collect(), prices: vec![0; instance.vertex_count()], shift }
     }
 
     #[inline]
@@ -99,8 +109,10 @@ impl Market {
 
     /// Raises the prices of one side until they cover every pair but for `slack`. That unmatches whoever it raises.
     fn cover(&mut self, side: &[Vertex], slack: Weight) {
-        for &u in side {
-            let needed = self.edges(u).iter().map(|&(v, w)| w - self.prices[v as usize] - slack).fold(0, Weight::max);
+        let needed = parallel::collect(side.len(), |i| {
+            self.edges(side[i]).iter().map(|&(v, w)| w - self.prices[v as usize] - slack).fold(0, Weight::max)
+        });
+        for (&u, needed) in side.iter().zip(needed) {
             if self.prices[u as usize] < needed {
                 self.prices[u as usize] = needed;
                 self.release(u);
@@ -110,38 +122,92 @@ impl Market {
 
     /// Lets the unsettled vertices of one side bid until none is left. Each bid raises a price on the other side by
     /// at least `slack`, and unmatches nobody there.
+    ///
+    /// The bids of a round are chosen side by side. Prices only rise meanwhile, so a choice stays right unless its own
+    /// partner has become dearer.
     fn auction(&mut self, side: &[Vertex], slack: Weight, meter: &Meter) {
-        let mut bidders: VecDeque<_> = side.iter().copied().filter(|&u| self.is_unsettled(u)).collect();
+        let mut bidders: Vec<_> = side.iter().copied().filter(|&u| self.is_unsettled(u)).collect();
+        let (mut bids, task) = (Vec::new(), meter.tuning().auction_task);
         while !bidders.is_empty() && !meter.interrupted() {
-            let mut ticks = 0;
-            for _ in 0..bidders.len().min(1024) {
-                let Some(u) = bidders.pop_front() else { break };
-                ticks += 30 + 3 * self.edges(u).len();
-                bidders.extend(self.bid(u, slack));
+            bids.resize(bidders.len(), Bid::default());
+            let choose = |first: usize, bids: &mut [Bid]| {
+                let (bidders, mut ticks) = (&bidders[first..], 0);
+                for (i, bid) in bids.iter_mut().enumerate() {
+                    self.prefetch_for_choice(&bidders[i..]);
+                    *bid = self.choose(bidders[i]);
+                    ticks += 30 + 3 * self.edges(bidders[i]).len();
+                }
+                meter.spend(ticks);
+            };
+            match bids.len() <= task {
+                true => choose(0, &mut bids),
+                false => _ = parallel::map_chunks(&mut bids, task, choose),
             }
-            meter.spend(ticks);
+            bidders.clear();
+            for (i, &bid) in bids.iter().enumerate() {
+                self.prefetch_for_placing(&bids[i..]);
+                bidders.extend(self.place(bid, slack));
+            }
         }
     }
 
-    /// Gives `u` its most profitable partner, at a price that makes the runner-up better by `slack`. Returns the
-    /// vertex that this unsettles.
+    /// A choice is a chain of three cache misses. Each link is fetched for a later bidder than the next.
     #[inline]
-    fn bid(&mut self, u: Vertex, slack: Weight) -> Option<Vertex> {
-        let (mut best, mut partner, mut second) = (0, u, 0);
-        for &(v, w) in self.edges(u) {
+    fn prefetch_for_choice(&self, bidders: &[Vertex]) {
+        bidders.get(3 * AHEAD).inspect(|&&u| prefetch(&self.starts, u as usize));
+        if let Some(&u) = bidders.get(2 * AHEAD) {
+            prefetch(&self.edges, self.starts[u as usize]);
+            prefetch(&self.edges, self.starts[u as usize + 1].wrapping_sub(1));
+        }
+        bidders.get(AHEAD).inspect(|&&u| self.edges(u).iter().for_each(|edge| prefetch(&self.prices, edge.0 as usize)));
+    }
+
+    /// The same for the three vertices that a bid changes.
+    #[inline]
+    fn prefetch_for_placing(&self, bids: &[Bid]) {
+        let far = bids.get(2 * AHEAD).into_iter().flat_map(|bid| [bid.bidder, bid.partner]);
+        for v in far.chain(bids.get(AHEAD).map(|bid| self.mates[bid.partner as usize])) {
+            prefetch(&self.prices, v as usize);
+            prefetch(&self.mates, v as usize);
+        }
+    }
+
+    #[inline]
+    fn choose(&self, bidder: Vertex) -> Bid {
+        let (mut best, mut choice, mut second) = (0, (bidder, 0), 0);
+        for &(v, w) in self.edges(bidder) {
             let profit = w - self.prices[v as usize];
             second = second.max(profit.min(best));
-            (best, partner) = if profit > best { (profit, v) } else { (best, partner) };
+            (best, choice) = select_unpredictable(profit > best, (profit, (v, w)), (best, choice));
         }
-        self.prices[u as usize] = (second - slack).max(0);
+        Bid { bidder, partner: choice.0, weight: choice.1, best, second }
+    }
+
+    /// Gives the bidder its partner, at a price that makes the runner-up better by `slack`. Returns the vertex that
+    /// this unsettles.
+    #[inline]
+    fn place(&mut self, bid: Bid, slack: Weight) -> Option<Vertex> {
+        let is_stale = bid.best > slack && bid.weight - self.prices[bid.partner as usize] < bid.best;
+        let Bid { bidder, partner, weight, best, second } = if is_stale { self.choose(bid.bidder) } else { bid };
+        self.prices[bidder as usize] = (second - slack).max(0);
         if best <= slack {
             return None;
         }
-        self.prices[partner as usize] += best - self.prices[u as usize];
+        self.prices[partner as usize] = weight - self.prices[bidder as usize];
         let outbid = self.release(partner);
-        (self.mates[u as usize], self.mates[partner as usize]) = (partner, u);
+        (self.mates[bidder as usize], self.mates[partner as usize]) = (partner, bidder);
         Some(outbid).filter(|&outbid| self.is_unsettled(outbid))
     }
+}
+
+/// A vertex's most profitable partner, with the weight of their pair, that profit and the runner-up's.
+#[derive(Clone, Copy, Default)]
+struct Bid {
+    bidder: Vertex,
+    partner: Vertex,
+    weight: Weight,
+    best: Weight,
+    second: Weight,
 }
 
 /// Scratch for Dijkstra's algorithm. *Near* is the side of the root, and *far* the other.

@@ -14,7 +14,7 @@ use super::cores::common_cores;
 use super::multilevel::{Origin, cycle};
 use super::portfolio::search_cores;
 use super::propagate::{Moves, Propagation};
-use super::{Candidate, has_communities, regions, repair, settle};
+use super::{Candidate, has_communities, polish, regions, repair, settle};
 use crate::model::{Instance, VertexMap};
 use crate::work::Meter;
 
@@ -26,9 +26,16 @@ pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Candid
     Candidate::new(instance, labels)
 }
 
+/// A good clustering near some labels, which may break rules.
+pub fn answer_near(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+    if instance.size() < meter.tuning().propagation_size || instance.has_groups() || instance.has_sources() {
+        return polish(instance, settle(instance, labels, rng, meter), rng, meter);
+    }
+    cluster_from(instance, Propagation::new(instance, labels, meter), rng, meter)
+}
+
 fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    let tuning = meter.tuning();
-    if instance.size() < tuning.propagation_size {
+    if instance.size() < meter.tuning().propagation_size {
         return match has_communities(instance, meter) {
             true => by_ensemble(instance, rng, meter),
             false => cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter),
@@ -37,6 +44,11 @@ fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     let mut propagation = Propagation::singletons(instance, meter);
     propagation.sweep(Moves::Gather, rng.u32(..), meter);
     propagation.wake_all();
+    cluster_from(instance, propagation, rng, meter)
+}
+
+fn cluster_from(instance: &Instance, mut propagation: Propagation, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+    let tuning = meter.tuning();
     propagation.descend(tuning.opening_sweeps, rng.u32(..), meter);
     let (draft, is_draft) = (propagation.into_labels(), instance.has_groups() || instance.has_sources());
     let map = if is_draft {

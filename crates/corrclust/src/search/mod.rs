@@ -24,7 +24,7 @@ pub use assign::assign;
 pub use connected::LiftedInstance;
 pub use enumerate::enumerate;
 use fastrand::Rng;
-pub use first::first_answer;
+pub use first::{answer_near, first_answer};
 use multilevel::{Origin, cycle};
 use portfolio::Portfolio;
 use recombine::recombine;
@@ -52,7 +52,7 @@ impl Candidate {
 }
 
 /// Improves a clustering by moves of supervertices and vertices.
-pub fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     cycle(instance, Origin::Given(labels), usize::MAX, |_, _| {}, rng, meter)
 }
 

@@ -19,10 +19,11 @@ pub fn improve(
     meter: &Meter,
 ) -> Option<Candidate> {
     let most = meter.tuning().region_size;
-    if instance.size() < 16 * most || cluster_sizes(instance, &best.labels).iter().any(|&size| size > most / 4) {
+    let sizes = (instance.size() >= 16 * most).then(|| cluster_sizes(instance, &best.labels))?;
+    if sizes.iter().any(|&size| size > most / 4) {
         return None;
     }
-    let regions = grow(instance, &best.labels, rng, meter);
+    let regions = grow(instance, &best.labels, sizes, rng, meter);
     let ticks = meter.left();
     let (labels, results) = in_each(instance, &regions, &best.labels, rng, |region, labels, share, rng| {
         let (turn, mut answer) = (meter.fresh((ticks as f64 * share) as u64), Candidate::new(region, labels));
@@ -46,7 +47,7 @@ pub fn relabel(
     meter: &Meter,
     work: impl Fn(&Instance, Vec<u32>, &mut Rng) -> Vec<u32> + Sync,
 ) -> Vec<u32> {
-    let regions = grow(instance, labels, rng, meter);
+    let regions = grow(instance, labels, cluster_sizes(instance, labels), rng, meter);
     in_each(instance, &regions, labels, rng, |region, labels, _, rng| (work(region, labels, rng), ())).0
 }
 
@@ -80,8 +81,9 @@ fn cluster_sizes(instance: &Instance, labels: &[u32]) -> Vec<u64> {
     sizes
 }
 
-fn grow(instance: &Instance, labels: &[u32], rng: &mut Rng, meter: &Meter) -> MemberLists {
-    let (most, mut sizes) = (meter.tuning().region_size, cluster_sizes(instance, labels));
+/// `sizes` are the [`cluster_sizes`].
+fn grow(instance: &Instance, labels: &[u32], mut sizes: Vec<u64>, rng: &mut Rng, meter: &Meter) -> MemberLists {
+    let most = meter.tuning().region_size;
     meter.spend(5 * labels.len());
 
     // Each vertex names the outside neighbour that draws it most, by a margin that chance may overturn.

@@ -79,7 +79,7 @@ fn assignment_finds_the_optimum_of_two_sources() {
         let (u, v) = (rng.u32(..n), rng.u32(..n));
         let must_link = Vec::from_iter((sources[u as usize] != sources[v as usize] && rng.bool()).then_some((u, v)));
         let (instance, _) = Rules { must_link, sources, ..Rules::default() }.impose(&random_instance(rng, n as usize));
-        let tuning = Tuning { auction_vertices: 0, ..Tuning::default() };
+        let tuning = Tuning { auction_vertices: 0, auction_task: rng.usize(1..9), ..Tuning::default() };
         for meter in [meter, &Meter::new(u64::MAX, &Context::default().with_tuning(&tuning))] {
             let assignment = assign(&instance, meter).unwrap();
             assert!(assignment.is_optimal);
@@ -115,7 +115,7 @@ fn planted(rng: &mut Rng, n: u32, unlisted: f64) -> crate::Problem {
 
 #[test]
 fn the_methods_for_huge_instances_repeat_on_any_threads_and_match_the_others() {
-    let huge = Tuning { propagation_size: 2000, propagation_block: 500, region_size: 3000, ..Tuning::default() };
+    let huge = Tuning { propagation_size: 2000, step_block: 500, region_size: 3000, ..Tuning::default() };
     let plain = |unlisted| planted(&mut Rng::with_seed(0), 6000, unlisted);
     let ruled = |rules: Rules| rules.impose(plain(-0.25).instance()).0;
     let cannot_link = plain(0.0).pairs().step_by(200).map(|pair| (pair.u, pair.v)).collect();

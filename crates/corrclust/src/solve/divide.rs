@@ -65,19 +65,19 @@ impl Divider<'_> {
         let least_yield =
             if self.settings.effort == Effort::Fast { tuning.fast_presolve_yield } else { tuning.presolve_yield };
         let meter = self.meter.fresh(u64::MAX);
-        let (mut task, mut sets, mut map) = (task, sets, None);
+        let (mut task, mut map, mut is_changed) = (task, None, false);
         if let Some(reduced) = timed(Phase::Presolve, || presolve::contract(&task.instance, least_yield, &meter)) {
-            task = task.contracted(reduced.instance, &reduced.map);
-            (sets, map) = (Some(task.instance.positive_sets()), Some(reduced.map));
+            (task, is_changed) = (task.contracted(reduced.instance, &reduced.map), true);
+            map = Some(reduced.map);
         }
         let set_apart = || presolve::set_spare_twins_apart(&task.instance, least_yield, &meter);
         if !self.stays_whole(&task.instance)
             && let Some((instance, spare)) = timed(Phase::Presolve, set_apart)
         {
             count(Counter::RemovedAsSpareTwins, spare);
-            (sets, task.instance) = (Some(instance.positive_sets()), Cow::Owned(instance));
+            (task.instance, is_changed) = (Cow::Owned(instance), true);
         }
-        let split = match sets {
+        let split = match if is_changed { Some(task.instance.positive_sets()) } else { sets } {
             Some(sets) => self.open_each(task, sets),
             None => self.open(0, task),
         };

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use fastrand::Rng;
 
 use super::share::{Record, Turn};
+use crate::bound::Packing;
 use crate::branch::{Node, Proof, Step, Terms};
 use crate::model::{Instance, Weight};
 use crate::presolve::rules::{self, Shrunk};
@@ -31,13 +32,15 @@ pub struct Job<'a> {
     parked: Option<Box<Node>>,
     /// A bound that is known without a tree.
     floor: Weight,
+    /// The steps that prove it, if a certificate is wanted.
+    floor_proof: Proof,
     search: Option<Box<Search>>,
     rng: Rng,
 }
 
 impl<'a> Job<'a> {
-    /// Finds a first answer. Unless the bound must be certified, the budgeted rules then shrink the instance where
-    /// they can, and an assignment needs no further proof.
+    /// Finds a first answer. An assignment is solved with that. Unless the bound must be certified, the budgeted rules
+    /// shrink any other instance where they can.
     pub fn new(
         component: usize,
         mut instance: Cow<'a, Instance>,
@@ -48,7 +51,12 @@ impl<'a> Job<'a> {
     ) -> Self {
         let assignment =
             instance.has_sources().then(|| timed(Phase::Assignment, || search::assign(&instance, meter))).flatten();
-        let is_solved = !certify && assignment.as_ref().is_some_and(|assignment| assignment.is_optimal);
+        let optimal = assignment.as_ref().filter(|assignment| assignment.is_optimal);
+        let stars =
+            optimal.filter(|_| certify).and_then(|found| Packing::of_prices(&instance, &found.prices, found.shift));
+        let (is_solved, mut floor_proof) =
+            (if certify { stars.is_some() } else { optimal.is_some() }, Proof::default());
+        stars.into_iter().for_each(|stars| floor_proof.packing(&stars));
         let mut best = timed(Phase::FirstAnswer, || {
             let mut settle = |labels| search::settle(&instance, labels, &mut rng, &meter.uninterruptible());
             let start = start.map(&mut settle);
@@ -73,7 +81,7 @@ impl<'a> Job<'a> {
             Box::new(Kernelized { shrunk, first: std::mem::replace(&mut best, answer) })
         });
         let (record, tree, parked, search) = (Record::default(), None, None, None);
-        Self { component, record, instance, best, kernel, tree, parked, floor, search, rng }
+        Self { component, record, instance, best, kernel, tree, parked, floor, floor_proof, search, rng }
     }
 
     /// What is left to solve.
@@ -89,7 +97,7 @@ impl<'a> Job<'a> {
     /// The memory that the job holds from the start.
     pub fn own_bytes(&self) -> usize {
         let copy = if let Cow::Owned(instance) = &self.instance { instance.bytes() } else { 0 };
-        size_of::<Self>() + copy + 8 * self.vertex_count()
+        size_of::<Self>() + copy + 8 * self.vertex_count() + self.floor_proof.0.capacity()
     }
 
     /// The memory that its tree holds.
@@ -199,7 +207,10 @@ impl<'a> Job<'a> {
     pub fn write_proof(&self, proof: &mut Proof) {
         match self.best_tree() {
             Some(tree) => tree.write_proof(proof),
-            None => proof.step(Step::End),
+            None => {
+                proof.append(&self.floor_proof);
+                proof.step(Step::End);
+            }
         }
     }
 }

@@ -101,7 +101,7 @@ impl Run<'_> {
         // What is left of the tolerance covers the rounding.
         let share = if scaled.has_rounded_masses() { 0.5 } else { 0.9 };
         let tolerance = if scaled.is_integral() { 0.0 } else { share * settings.tuning.gap_tolerance };
-        let terms = Terms { certify: settings.certificate, tolerance };
+        let terms = Terms { certify: settings.certificate, tolerance, is_open_ended: settings.is_open_ended() };
         let meter = Meter::new(u64::MAX, self.context);
         let divider =
             Divider { settings, meter: &meter, announce: &|cost| self.reporter.announce(scaled.to_real(cost)) };

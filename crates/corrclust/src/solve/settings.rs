@@ -101,7 +101,8 @@ impl Settings {
         500_000_000 + 200 * pairs.max(vertices)
     }
 
-    pub(super) fn memory_limit_for(&self, problem: &Problem) -> usize {
+    /// The limit that holds for a problem: the one that was set, or else the default.
+    pub fn memory_limit_for(&self, problem: &Problem) -> usize {
         let default = Self::default_memory_limit(problem.vertex_count(), problem.instance().pair_count());
         self.memory_limit.unwrap_or(default)
     }

@@ -2,10 +2,12 @@
 
 mod meter;
 pub mod parallel;
+mod prefetch;
 mod statistics;
 mod tuning;
 
 pub use meter::{Context, Meter};
+pub(crate) use prefetch::prefetch;
 pub use statistics::{Counter, Gain, Phase, Statistics, Timing};
 pub(crate) use statistics::{count, gain, record, timed};
 pub use tuning::{Tuning, TuningValue};

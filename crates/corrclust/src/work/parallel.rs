@@ -136,6 +136,12 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, ticks: u64, work: impl Fn(T) -> R + 
     slots.iter().map(|slot| slot.1.take()).collect()
 }
 
+/// As [`map`] with no results, and with no list of the items unless they are worth sharing.
+#[inline]
+pub(crate) fn for_each<T: Send>(items: impl Iterator<Item = T>, ticks: u64, work: impl Fn(T) + Sync) {
+    if ticks < WORTH_SHARING { items.for_each(work) } else { _ = map(items.collect(), ticks, work) }
+}
+
 #[inline(never)]
 fn run(count: usize, ticks: u64, task: &(dyn Fn(usize) + Sync)) {
     if count < 2 || ticks < WORTH_SHARING { (0..count).for_each(task) } else { run_tasks(count, task) }

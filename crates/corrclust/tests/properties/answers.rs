@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use corrclust::{Control, Effort, Pair, Settings, Status};
+use corrclust::{Control, Counter, Effort, Pair, Settings, Status};
 
 use crate::case::{Case, Weights, at_most};
 use crate::{any_settings, for_seeds, oracle, pick, settings};
@@ -97,7 +97,9 @@ fn two_sources_give_the_optimal_assignment() {
             table[pair.u as usize][pair.v as usize - rows] = pair.weight;
         }
         let alone: f64 = case.pairs.iter().map(|pair| pair.weight.max(0.0)).sum();
-        assert_eq!(case.solve(&settings(Effort::Exact, rng)).cost, alone - oracle::best_assignment(&table, columns));
+        let solution = case.solve(&settings(Effort::Exact, rng));
+        assert_eq!(solution.cost, alone - oracle::best_assignment(&table, columns));
+        assert_eq!(solution.statistics.count(Counter::Rounds), 0, "the prices are the proof");
     });
 }
 

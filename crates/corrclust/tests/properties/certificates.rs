@@ -8,7 +8,7 @@ use corrclust_check::{Error, check};
 use fastrand::Rng;
 
 use crate::case::{Case, Weights, at_most, for_checker};
-use crate::{for_seeds, oracle, pick, settings};
+use crate::{for_seeds, oracle, pick, random_tuning, settings};
 
 const MAGIC: &[u8] = b"corrclust certificate\n";
 
@@ -24,9 +24,12 @@ fn branching_trees_verify_and_agree_with_uncertified_runs() {
         if rng.u32(..4) == 0 {
             case = case.with_rules(rng);
         }
-        let proved = case.solve(&certified(Effort::Exact, rng).with_threads(rng.usize(1..=2)));
-        let plain = case.solve(&settings(Effort::Exact, rng).with_certificate(false));
-        case.compare(&plain, proved.cost, case.tolerance());
+        let exact = |rng: &mut Rng| settings(Effort::Exact, rng).with_tuning(Tuning::default());
+        let proved = case.solve(&exact(rng).with_certificate(true).with_threads(rng.usize(1..=2)));
+        case.compare(&case.solve(&exact(rng).with_certificate(false)), proved.cost, case.tolerance());
+        // A random tuning may need a tree of any size here, so it gets a limited effort.
+        let limited = certified(Effort::Standard, rng).with_tuning(random_tuning(rng));
+        case.compare(&case.solve(&limited), proved.cost, case.tolerance());
     });
 }
 

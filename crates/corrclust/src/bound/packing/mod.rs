@@ -10,9 +10,12 @@ pub use cycles::pack_cycles;
 pub use stars::StarPacker;
 use weighted_stars::Star;
 
-use super::inequality::Inequalities;
-use crate::model::Instance;
+use super::inequality::{Inequalities, Shape};
+use crate::model::{Instance, Weight};
 use crate::work::Meter;
+
+/// The most leaves of a star that the checker takes as a row.
+const MOST_LEAVES: usize = 4095;
 
 /// Rows with their multipliers, weighted stars, and the bound that all give together, in units of `2^-shift`.
 #[derive(Default)]
@@ -22,6 +25,24 @@ pub struct Packing {
     pub multipliers: Vec<i64>,
     pub stars: Vec<Star>,
     pub value: i128,
+}
+
+impl Packing {
+    /// The prices of an optimal assignment as the multipliers of stars: no vertex is together with two neighbours.
+    /// Gives nothing if a star has more leaves than a certificate allows.
+    pub fn of_prices(instance: &Instance, prices: &[Weight], shift: u32) -> Option<Self> {
+        let mut packing = Self { shift, value: i128::from(instance.singleton_cost()) << shift, ..Self::default() };
+        for (centre, &price) in (0..).zip(prices).filter(|&(_, &price)| price > 0) {
+            let leaves = instance.neighbours(centre).filter(|&(_, weight)| weight > 0).map(|(leaf, _)| leaf);
+            if leaves.clone().count() > MOST_LEAVES {
+                return None;
+            }
+            packing.rows.push(Shape::Partition { centres: 1 }, std::iter::once(centre).chain(leaves));
+            packing.multipliers.push(price);
+            packing.value -= i128::from(price);
+        }
+        Some(packing)
+    }
 }
 
 /// Whether most of the positive weight lies on pairs that are worth several unlisted ones. A cycle through an unlisted

@@ -8,6 +8,7 @@ mod paths;
 mod point;
 mod stars;
 mod triangles;
+mod visits;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,7 +17,7 @@ use fastrand::Rng;
 use hashbrown::HashSet;
 use leaves::{Blocks, Neighbourhood};
 pub use paths::Paths;
-pub use point::Support;
+pub use point::{CLOSED, Support};
 use point::{MAX_COLUMNS, Matrix};
 use stars::StarRules;
 

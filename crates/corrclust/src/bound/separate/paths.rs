@@ -2,22 +2,15 @@
 //! bounded effort, and with buckets in place of a heap. Tasks share the support, and each copies only the rows that
 //! it changes.
 
+use hashbrown::HashMap;
+
 use super::point::Support;
+use super::visits::{Visit, Visits};
 use crate::model::Vertex;
 
 /// Distances, which are below 1, fall into this many buckets.
 const BUCKETS: usize = 32;
 const WIDTH: f32 = 1.0 / BUCKETS as f32;
-
-#[derive(Clone, Copy, Default)]
-struct Visit {
-    /// Twice the number of the search that came here, plus its side.
-    stamp: u32,
-    distance: f32,
-    parent: Vertex,
-    /// Where the vertex's changed row ends in `Paths::changed`, or 0 if it has none.
-    changed_end: u32,
-}
 
 /// Vertices by rough distance, and first come first served within a bucket.
 #[derive(Default)]
@@ -49,6 +42,15 @@ impl Queue {
         self.used |= 1 << bucket;
     }
 
+    /// Takes the next vertex, and fetches the rows of those that follow it.
+    #[inline]
+    fn advance(&mut self, support: &Support) {
+        self.done += 1;
+        let following = &self.buckets[self.used.trailing_zeros() as usize][self.done..];
+        following.iter().take(2).for_each(|&(v, _)| support.prefetch_row(v));
+        following.iter().skip(2).take(2).for_each(|&(v, _)| support.prefetch_start(v));
+    }
+
     /// The next vertex, its distance, and the least distance that any vertex in the queue can have.
     #[inline]
     fn peek(&mut self) -> Option<(Vertex, f32, f32)> {
@@ -61,13 +63,37 @@ impl Queue {
     }
 }
 
-pub struct Paths<'a> {
+/// The support as one task sees it.
+struct Edges<'a> {
     support: &'a Support,
     changed: Vec<(Vertex, f32)>,
+    /// Where each changed row begins.
+    starts: HashMap<Vertex, u32>,
+}
+
+impl Edges<'_> {
+    #[inline]
+    fn row(&self, v: Vertex) -> &[(Vertex, f32)] {
+        let row = self.support.row(v);
+        self.starts.get(&v).map_or(row, |&start| &self.changed[start as usize..][..row.len()])
+    }
+
+    fn lower(&mut self, from: Vertex, to: Vertex, by: f32) {
+        let row = self.support.row(from);
+        let Some(place) = Support::find(row, to) else { return };
+        let start = *self.starts.entry(from).or_insert_with(|| {
+            self.changed.extend_from_slice(row);
+            (self.changed.len() - row.len()) as u32
+        });
+        self.changed[start as usize + place].1 -= by;
+    }
+}
+
+pub struct Paths<'a> {
+    edges: Edges<'a>,
     /// The path that the latest search found, if any.
     pub path: Vec<Vertex>,
-    visits: Vec<Visit>,
-    stamp: u32,
+    visits: Visits,
     queues: [Queue; 2],
     hop: f32,
     slack: f32,
@@ -76,9 +102,9 @@ pub struct Paths<'a> {
 impl<'a> Paths<'a> {
     /// A search for shortest paths.
     pub fn exact(support: &'a Support) -> Self {
-        let visits = vec![Visit::default(); support.vertex_count()];
-        let (changed, path, queues) = Default::default();
-        Self { support, changed, path, visits, stamp: 0, queues, hop: 0.0, slack: 0.0 }
+        let (changed, starts, path, queues) = Default::default();
+        let (edges, visits) = (Edges { support, changed, starts }, Visits::new(support.vertex_count()));
+        Self { edges, path, visits, queues, hop: 0.0, slack: 0.0 }
     }
 
     /// A search that settles for nearly shortest paths, in which each edge is longer by `hop`.
@@ -88,20 +114,13 @@ impl<'a> Paths<'a> {
 
     /// Lowers the value of an edge for this task's later searches.
     pub fn lower(&mut self, u: Vertex, v: Vertex, by: f32) {
-        for (from, to) in [(u, v), (v, u)] {
-            let (row, visit) = (self.support.row(from), &mut self.visits[from as usize]);
-            let Some(place) = Support::find(row, to) else { continue };
-            if visit.changed_end == 0 {
-                self.changed.extend_from_slice(row);
-                visit.changed_end = self.changed.len() as u32;
-            }
-            self.changed[visit.changed_end as usize - row.len() + place].1 -= by;
-        }
+        self.edges.lower(u, v, by);
+        self.edges.lower(v, u, by);
     }
 
     fn start(&mut self, side: usize, v: Vertex) {
-        let visit = &mut self.visits[v as usize];
-        *visit = Visit { stamp: self.stamp + side as u32, distance: 0.0, parent: v, ..*visit };
+        self.visits.reserve(1);
+        *self.visits.of(v) = Visit { vertex: v, stamp: self.visits.stamp + side as u32, distance: 0.0, parent: v };
         self.queues[side].clear();
         self.queues[side].push(v, 0.0);
     }
@@ -109,26 +128,27 @@ impl<'a> Paths<'a> {
     /// Grows a tree of paths shorter than `limit` from one vertex, over at most `effort` edges, and returns how many it
     /// used. Lists the vertices that are two edges away or more, with their distances.
     pub fn explore(&mut self, root: Vertex, limit: f32, effort: usize, reached: &mut Vec<(Vertex, f32)>) -> usize {
-        self.stamp += 2;
+        self.visits.clear();
         self.start(0, root);
         reached.clear();
-        let mut scanned = 0;
+        let (mut scanned, stamp) = (0, self.visits.stamp);
         while let Some((v, distance, _)) = self.queues[0].peek() {
-            self.queues[0].done += 1;
-            let visit = self.visits[v as usize];
+            self.queues[0].advance(self.edges.support);
+            let visit = *self.visits.of(v);
             if distance > visit.distance {
                 continue;
             }
             reached.extend((visit.parent != root).then_some((v, distance)));
-            let row = row_of(self.support, &self.changed, v, visit);
+            let row = self.edges.row(v);
             if distance + self.hop >= limit || scanned + row.len() > effort {
                 continue;
             }
             scanned += 4 + row.len();
+            self.visits.reserve(row.len());
             for &(u, x) in row {
-                let (further, visit) = (distance + (1.0 - x) + self.hop, &mut self.visits[u as usize]);
-                if further < limit && (visit.stamp != self.stamp || further + self.slack / 4.0 < visit.distance) {
-                    *visit = Visit { stamp: self.stamp, distance: further, parent: v, ..*visit };
+                let (further, visit) = (distance + (1.0 - x) + self.hop, self.visits.of(u));
+                if further < limit && (visit.stamp != stamp || further + self.slack / 4.0 < visit.distance) {
+                    *visit = Visit { vertex: u, stamp, distance: further, parent: v };
                     self.queues[0].push(u, further);
                 }
             }
@@ -142,20 +162,20 @@ impl<'a> Paths<'a> {
         self.path.clear();
         self.extend_path(v);
         self.path.windows(2).all(|edge| {
-            let row = row_of(self.support, &self.changed, edge[0], self.visits[edge[0] as usize]);
+            let row = self.edges.row(edge[0]);
             Support::find(row, edge[1]).is_some_and(|place| row[place].1 > 0.0)
         })
     }
 
     fn extend_path(&mut self, v: Vertex) {
-        let parent = |&v: &Vertex| Some(self.visits[v as usize].parent).filter(|&parent| parent != v);
+        let parent = |&v: &Vertex| Some(self.visits.of(v).parent).filter(|&parent| parent != v);
         self.path.extend(std::iter::successors(Some(v), parent));
     }
 
     /// Leaves a path shorter than `limit` in `path`, if it finds one within `effort` edges.
     /// Returns its length, or else `limit`, and the edges used.
     pub fn search(&mut self, ends: [Vertex; 2], mut limit: f32, effort: usize) -> (f32, usize) {
-        self.stamp += 2;
+        self.visits.clear();
         self.path.clear();
         ends.into_iter().enumerate().for_each(|(side, v)| self.start(side, v));
         let (mut scanned, mut meeting, mut margin) = ([0, 0], None, self.hop);
@@ -163,17 +183,19 @@ impl<'a> Paths<'a> {
             if a.2 + b.2 + margin >= limit || scanned[0] + scanned[1] > effort {
                 break;
             }
-            let side = usize::from(scanned[1] + self.support.row(b.0).len() < scanned[0] + self.support.row(a.0).len());
+            let length = |v| self.edges.support.row(v).len();
+            let side = usize::from(scanned[1] + length(b.0) < scanned[0] + length(a.0));
             let ((v, distance, _), (.., beyond)) = if side == 0 { (a, b) } else { (b, a) };
-            let (queue, stamp) = (&mut self.queues[side], self.stamp + side as u32);
-            queue.done += 1;
-            if distance > self.visits[v as usize].distance {
+            let (queue, stamp) = (&mut self.queues[side], self.visits.stamp + side as u32);
+            queue.advance(self.edges.support);
+            if distance > self.visits.of(v).distance {
                 continue;
             }
-            let row = row_of(self.support, &self.changed, v, self.visits[v as usize]);
+            let row = self.edges.row(v);
             scanned[side] += 4 + row.len();
+            self.visits.reserve(row.len());
             for &(u, x) in row {
-                let (further, visit) = (distance + (1.0 - x) + self.hop, &mut self.visits[u as usize]);
+                let (further, visit) = (distance + (1.0 - x) + self.hop, self.visits.of(u));
                 if visit.stamp == stamp ^ 1 {
                     if further + visit.distance < limit {
                         (limit, meeting, margin) = (further + visit.distance, Some([v, u]), self.hop + self.slack);
@@ -181,7 +203,7 @@ impl<'a> Paths<'a> {
                 } else if further + beyond < limit
                     && (visit.stamp != stamp || further + self.slack / 4.0 < visit.distance)
                 {
-                    *visit = Visit { stamp, distance: further, parent: v, ..*visit };
+                    *visit = Visit { vertex: u, stamp, distance: further, parent: v };
                     queue.push(u, further);
                 }
             }
@@ -191,13 +213,5 @@ impl<'a> Paths<'a> {
             self.extend_path(v);
         }
         (limit, scanned[0] + scanned[1])
-    }
-}
-
-#[inline]
-fn row_of<'a>(support: &'a Support, changed: &'a [(Vertex, f32)], v: Vertex, visit: Visit) -> &'a [(Vertex, f32)] {
-    match (support.row(v), visit.changed_end as usize) {
-        (row, 0) => row,
-        (row, end) => &changed[end - row.len()..end],
     }
 }

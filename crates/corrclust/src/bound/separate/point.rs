@@ -2,7 +2,8 @@
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use crate::model::Vertex;
+use crate::model::{Instance, Vertex};
+use crate::work::{parallel, prefetch};
 
 /// Rows of a [`Matrix`] are padded to a multiple of this.
 pub const LANES: usize = 16;
@@ -13,6 +14,9 @@ pub const MAX_COLUMNS: usize = 1 << 12;
 pub const DIAGONAL: f32 = 64.0;
 /// Smaller values count as 0.
 const NEGLIGIBLE: f32 = 1e-3;
+
+/// The value of an edge that no path may take.
+pub const CLOSED: f32 = -1.0;
 
 /// The pairs with a value above 0.
 pub struct Support {
@@ -39,10 +43,41 @@ impl Support {
                 starts[from as usize + 1] += 1;
             }
         }
-        for ends in starts.windows(2).filter(|ends| ends[1].saturating_sub(ends[0]) as usize > Self::SORTED) {
+        starts.pop();
+        for ends in starts.windows(2).filter(|ends| (ends[1] - ends[0]) as usize > Self::SORTED) {
             entries[ends[0] as usize..ends[1] as usize].sort_by_key(|entry| entry.0);
         }
         Self { starts, entries }
+    }
+
+    /// The support whose rows `fill` appends to a list, each ascending and with no more entries than the instance's.
+    pub fn of_rows(instance: &Instance, fill: impl Fn(Vertex, &mut Vec<(Vertex, f32)>) + Sync) -> Self {
+        let blocks = instance.map_blocks(|block| {
+            let mut entries = Vec::with_capacity(instance.rows(block.clone()).0.len());
+            let ends = block.map(|v| {
+                fill(v, &mut entries);
+                entries.len() as u32
+            });
+            let ends: Vec<u32> = ends.collect();
+            entries.shrink_to_fit();
+            (ends, entries)
+        });
+        let (ends, entries): (Vec<_>, Vec<_>) = blocks.into_iter().unzip();
+        let firsts = parallel::starts(entries.iter().map(|entries| entries.len() as u32));
+        let ends = ends.iter().zip(firsts).flat_map(|(ends, first)| ends.iter().map(move |end| first + end));
+        let mut starts = Vec::with_capacity(instance.vertex_count() + 1);
+        starts.push(0);
+        ends.for_each(|end| starts.push(end));
+        Self { starts, entries: parallel::concat(entries) }
+    }
+
+    /// The number of the entry for `v` in the row of `u`, which has one.
+    pub fn entry(&self, u: Vertex, v: Vertex) -> u32 {
+        self.starts[u as usize] + Self::find(self.row(u), v).expect("the edge is in the support") as u32
+    }
+
+    pub fn close(&mut self, entry: u32) {
+        self.entries[entry as usize].1 = CLOSED;
     }
 
     /// Where a vertex stands in a row.
@@ -62,8 +97,22 @@ impl Support {
         &self.entries[self.starts[v as usize] as usize..self.starts[v as usize + 1] as usize]
     }
 
+    /// The first of two steps that fetch a row ahead of its use.
+    #[inline]
+    pub fn prefetch_start(&self, v: Vertex) {
+        prefetch(&self.starts, v as usize);
+    }
+
+    /// The second, for its first two lines of the cache.
+    #[inline]
+    pub fn prefetch_row(&self, v: Vertex) {
+        let start = self.starts[v as usize] as usize;
+        prefetch(&self.entries, start);
+        prefetch(&self.entries, start + 8);
+    }
+
     pub fn vertex_count(&self) -> usize {
-        self.starts.len() - 2
+        self.starts.len() - 1
     }
 
     pub fn entry_count(&self) -> usize {

@@ -29,7 +29,7 @@ pub enum Moves {
 /// A clustering whose labels lie below twice the vertex count; `n + v` is for `v` to found a new cluster.
 pub struct Propagation<'a> {
     instance: &'a Instance,
-    blocks: Vec<Range<Vertex>>,
+    steps: Vec<Vec<Range<Vertex>>>,
     labels: Vec<AtomicU32>,
     /// The mass of each cluster. Empty if unlisted pairs weigh nothing.
     masses: Vec<AtomicU32>,
@@ -48,8 +48,8 @@ impl<'a> Propagation<'a> {
         parallel::map_ranges(masses.len() / 2, parallel::GRAIN, |range| {
             range.for_each(|v| _ = masses[labels[v] as usize].fetch_add(instance.mass(v as Vertex), Relaxed));
         });
-        let blocks = instance.blocks_of(meter.tuning().propagation_block);
-        Self { instance, blocks, labels: counters(labels), masses, is_due: flags(true), has_founded: flags(false) }
+        let steps = instance.steps(meter.tuning());
+        Self { instance, steps, labels: counters(labels), masses, is_due: flags(true), has_founded: flags(false) }
     }
 
     pub fn singletons(instance: &'a Instance, meter: &Meter) -> Self {
@@ -64,9 +64,8 @@ impl<'a> Propagation<'a> {
     /// Visits the vertices that are due, and returns how many moved.
     pub fn sweep(&mut self, moves: Moves, salt: u32, meter: &Meter) -> usize {
         let mut count = 0;
-        for step in 0..meter.tuning().propagation_steps.min(self.blocks.len()) {
-            let blocks = self.blocks[step..].iter().step_by(meter.tuning().propagation_steps).cloned();
-            let results = parallel::map_tasks(blocks, |vertices| block::visit(self, vertices, moves, salt));
+        for blocks in &self.steps {
+            let results = parallel::map_tasks(blocks, |block| block::visit(self, block.clone(), moves, salt));
             let changes = results.iter().map(|moved| moved.moves.len() + moved.disturbed.len()).sum::<usize>();
             parallel::map(results.iter().collect(), 10 * changes as u64, |moved| self.publish(moved, moves));
             count += results.iter().map(|moved| moved.moves.len()).sum::<usize>();

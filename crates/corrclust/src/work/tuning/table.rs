@@ -19,6 +19,8 @@ tuning! {
     component_task_vertices: usize = 4096, 1..=1e6;
     /// From this many vertices on, an auction finds the prices of an assignment.
     auction_vertices: usize = 500, 0..=1e9;
+    /// The bidders in one of its tasks.
+    auction_task: usize = 1024, 1..=1e6;
 
     // Presolve.
 
@@ -111,10 +113,10 @@ tuning! {
 
     // The search.
 
-    /// From this size on, the first answer comes from moves on all threads.
+    /// From this size on, presolve and the moves of the first answer go in synchronous steps, on all threads.
     propagation_size: u64 = 600_000, 2..=1e9;
-    /// The vertices and row entries in one task of those moves.
-    propagation_block: usize = 1 << 15, 1..=1e6;
+    /// The vertices and row entries in one task of such a step.
+    step_block: usize = 1 << 15, 1..=1e6;
     /// The most sweeps of them before a contraction.
     opening_sweeps: usize = 2, 0..=20;
     /// And after one.
@@ -144,7 +146,7 @@ tuning! {
     /// For the first answer, a contraction must keep at most this share of the vertices to be worth its copy.
     most_kept: f64 = 0.98, 0..=0.99;
     /// The steps of a sweep on all threads. More mean fewer clashes, and fewer tasks for each step.
-    propagation_steps: usize = 12, 1..=100;
+    synchronous_steps: usize = 12, 1..=100;
     /// An instance has communities if all unlisted pairs weigh less than this many times the positive ones.
     community_ratio: f64 = 30.0, 0..=1e3;
     /// Regions use all threads, so they go on while a turn on the whole gains at most this many times as much.
@@ -233,8 +235,16 @@ tuning! {
     trees_per_root: usize = 3, 1..=20;
     /// The edges that one of its searches for a path may scan.
     packing_effort: usize = 2000, 1..=1e5;
+    /// The pairs or roots from which one task seeks cycles to pack.
+    packing_task: usize = 512, 1..=1e5;
+    /// The least steps of such tasks in a pass. More mean that fewer tasks want the same edges.
+    packing_steps: usize = 32, 1..=1000;
+    /// A pass takes more steps once each has this many tasks.
+    packing_step_tasks: usize = 256, 1..=1e4;
     /// How often a weighted star's level is fitted to the leaves that were worth keeping.
     star_fits: usize = 3, 1..=10;
+    /// Weighted stars are fitted side by side, in at least this many steps.
+    least_star_steps: usize = 256, 1..=1e4;
 
     // The linear relaxation.
 

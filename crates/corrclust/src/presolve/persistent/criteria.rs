@@ -10,22 +10,11 @@
 //! The first two are the heavy edge rules of Böcker, Briesemeister and Klau, *Exact algorithms for cluster editing:
 //! evaluation and experiments* (2011); the third extends their similar neighbourhood rule to masses.
 
-use crate::model::{ClusterMasses, FORBIDDEN, Instance, UnionFind, Vertex, VertexMap, Weight};
+use crate::model::{ClusterMasses, FORBIDDEN, Instance, Vertex, Weight};
 use crate::work::Meter;
 
-/// The yield of a large instance is first estimated from this many vertices.
-const SAMPLE: usize = 2048;
-
-/// The pairs that one pass joins, and how many by each test.
-pub struct PersistentPairs {
-    pub map: VertexMap,
-    pub dominant: usize,
-    pub cuts: usize,
-    pub twins: usize,
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Test {
+pub enum Test {
     Dominant,
     Cut,
     NearTwin,
@@ -33,79 +22,42 @@ enum Test {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub enum Role {
     Untouched,
     /// Joined only with vertices whose rows are proportional to its own.
     ExactTwin,
     Joined,
 }
 
+impl Test {
+    /// Whether the test still holds for a pair whose ends have come to these roles. The first is the one tested.
+    pub fn holds(self, of_u: Role, of_v: Role) -> bool {
+        of_u == Role::Untouched
+            && match self {
+                Self::Dominant => true,
+                Self::Cut | Self::NearTwin => of_v == Role::Untouched,
+                Self::ExactTwin => of_v != Role::Joined,
+            }
+    }
+
+    /// The role that joining gives to both ends.
+    pub fn role(self) -> Role {
+        if self == Self::ExactTwin { Role::ExactTwin } else { Role::Joined }
+    }
+}
+
 /// The weight at a vertex.
 #[derive(Clone, Copy, Default)]
-struct Totals {
-    positive: Weight,
+pub struct Totals {
+    pub positive: Weight,
     /// `Weight::MAX` if a rule involves the vertex.
     absolute: Weight,
     heaviest: (Weight, Vertex),
 }
 
-/// One pass of the tests, if it removes more than the share `least_yield` of the vertices that have a positive pair.
-pub fn find(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<PersistentPairs> {
-    let everyone = ClusterMasses::new(instance.masses(), instance.vertices().map(|_| 0), 1);
-    let totals_of = |v| totals(instance, v, &everyone);
-    if instance.vertex_count() >= meter.tuning().presolve_sampled_vertices
-        && !is_promising(instance, totals_of, least_yield, meter)
-    {
-        return None;
-    }
-    meter.spend(6 * instance.pair_count());
-    let totals = instance.map_vertices(totals_of);
-    let mut sets = UnionFind::new(totals.len());
-    let mut roles = vec![Role::Untouched; totals.len()];
-    let (mut searches, mut dominant, mut cuts, mut twins) = (0, 0, 0, 0);
-    for u in instance.vertices().take_while(|_| !meter.interrupted()) {
-        if totals[u as usize].positive == 0 || roles[u as usize] != Role::Untouched {
-            continue;
-        }
-        let seek_twin = searches / meter.tuning().twin_rarity <= twins + 8
-            || (u as usize).is_multiple_of(meter.tuning().twin_rarity);
-        let found = partner(instance, u, |v| totals[v as usize], |v| roles[v as usize], seek_twin, meter);
-        searches += usize::from(seek_twin && !matches!(found, Some((_, Test::Dominant | Test::Cut))));
-        let Some((v, test)) = found else { continue };
-        sets.union(u, v);
-        let role = if test == Test::ExactTwin { Role::ExactTwin } else { Role::Joined };
-        (roles[u as usize], roles[v as usize]) = (role, role);
-        match test {
-            Test::Dominant => dominant += 1,
-            Test::Cut => cuts += 1,
-            Test::NearTwin | Test::ExactTwin => twins += 1,
-        }
-    }
-    let active = totals.iter().filter(|totals| totals.positive > 0).count();
-    let is_worthwhile = (dominant + cuts + twins) as f64 > least_yield * active as f64 && !meter.interrupted();
-    is_worthwhile.then(|| PersistentPairs { map: VertexMap::onto(sets.into_labels()), dominant, cuts, twins })
-}
-
-/// Whether enough of a sample of the vertices pass a test. That overstates the yield, as they do not hinder each other.
-fn is_promising(
-    instance: &Instance,
-    totals: impl Fn(Vertex) -> Totals + Copy,
-    least_yield: f64,
-    meter: &Meter,
-) -> bool {
-    // Reading the rows of a hub's neighbours would take longer than the pass itself.
-    let is_cheap = |&v: &Vertex| {
-        instance.listed(v).iter().map(|&u| instance.listed(u).len()).sum::<usize>() * SAMPLE <= instance.pair_count()
-    };
-    let sample = instance.vertices().step_by(instance.vertex_count() / SAMPLE + 1).filter(|&v| totals(v).positive > 0);
-    let passes = |v: &Vertex| partner(instance, *v, totals, |_| Role::Untouched, is_cheap(v), meter).is_some();
-    let (tried, passed) = sample.fold((0, 0), |(tried, passed), v| (tried + 1, passed + usize::from(passes(&v))));
-    passed as f64 >= least_yield * f64::from(tried)
-}
-
 /// A neighbour that `u` can be joined with, and the test that shows it.
 #[inline]
-fn partner(
+pub fn partner(
     instance: &Instance,
     u: Vertex,
     totals: impl Fn(Vertex) -> Totals,
@@ -124,7 +76,7 @@ fn partner(
 }
 
 #[inline]
-fn totals(instance: &Instance, v: Vertex, everyone: &ClusterMasses) -> Totals {
+pub fn totals(instance: &Instance, v: Vertex, everyone: &ClusterMasses) -> Totals {
     let (mut totals, mut unlisted_products) = (Totals::default(), everyone.product_at_home(v, 0));
     for (u, w) in instance.neighbours(v) {
         totals.positive += w.max(0);

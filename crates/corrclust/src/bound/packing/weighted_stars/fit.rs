@@ -1,92 +1,37 @@
-//! Packing weighted stars, for instances whose unlisted pairs are light. A centre either loses a leaf, or pays for that
-//! leaf's pairs with all the others that it keeps.
-//!
-//! A centre `s` has a level `a`, and each leaf `t` a coefficient `c(t)`. Let `g` sum the coefficients of the leaves in
-//! the centre's cluster. It is whole, so `(g - a)(g - a - 1) >= 0`, and as those leaves are together,
-//!
-//! `sum of c(t)(2a + 1 - c(t))/2 x(st) - sum of c(t)c(t') x(tt') <= a(a + 1)/2`.
-//!
-//! With all coefficients 1, that is the row `a x(s,T) - x(T) <= a(a + 1)/2`. One star with a coefficient for each leaf
-//! does the work of a whole family of those. No pair of leaves is stored: what it has left follows from the stars
-//! that hold both. The pairs of a *wide* star are not even looked at. Instead the squares of each leaf's coefficients
-//! in wide stars sum to at most `|unlisted| mass^2`, so by the Cauchy-Schwarz inequality no unlisted pair is overdrawn.
+//! Fitting one star to the weight that its pairs have left: its level, and a coefficient for each leaf.
 
-use std::cmp::Reverse;
+use hashbrown::HashMap;
 
-use super::{Packing, pack_cycles};
-use crate::bound::dual::shift_for;
-use crate::bound::variables::Variables;
-use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{self, Counter, Meter};
+use super::{PLENTY, Packer};
+use crate::model::Vertex;
+use crate::work::Meter;
 
 /// Keeps every product of levels and coefficients, and the sum of a few, within 64 bits.
 const MAX_LEVEL: f64 = (1 << 30) as f64;
-/// What a forbidden pair has left, and the most that any is taken to have.
-const PLENTY: i64 = 1 << 61;
-const OUTSIDE: u32 = u32::MAX;
 
-pub struct Star {
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub vertex: Vertex,
+    /// The entry of its pair with the centre.
+    pub spoke: usize,
+    /// The positive weight that this pair has left.
+    pub residual: i64,
+    /// The greatest coefficient that its mass allows.
+    pub most: i64,
+    pub coefficient: i64,
+}
+
+/// A star that is fitted to the weight that is left, but not yet packed.
+pub struct Fit {
     pub centre: Vertex,
     pub level: i64,
     pub is_wide: bool,
-    /// Ascending, each with its coefficient.
-    pub leaves: Vec<(Vertex, i64)>,
-}
-
-#[derive(Clone, Copy)]
-struct Leaf {
-    vertex: Vertex,
-    /// The entry of its pair with the centre.
-    spoke: usize,
-    /// The positive weight that this pair has left.
-    residual: i64,
-    /// The greatest coefficient that its mass allows.
-    most: i64,
-    coefficient: i64,
-}
-
-struct Packer<'a> {
-    instance: &'a Instance,
-    packing: Packing,
-    /// The reduced cost of each listed pair, in the row of its lesser vertex.
-    costs: Vec<i64>,
-    starts: Vec<usize>,
-    /// For each vertex, the stars of which it is a leaf, with its coefficient.
-    mentions: Vec<Vec<(u32, i64)>>,
-    /// The place of each vertex among the leaves in hand.
-    places: Vec<u32>,
-}
-
-impl Packing {
-    /// Takes one star at each vertex, the largest first, and then cycles, until the meter runs out.
-    /// `labels` is a good clustering.
-    pub fn of_weighted_stars(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
-        assert!(!instance.has_groups(), "fuzzy pairs have no weight to share");
-        let shift = shift_for(instance.pairs().map(|pair| pair.2).chain([instance.unlisted()]));
-        let value = i128::from(instance.base_cost()) << shift;
-        let (mut costs, mut starts) = (Vec::with_capacity(2 * instance.pair_count()), Vec::new());
-        for u in instance.vertices() {
-            starts.push(costs.len());
-            costs.extend(instance.neighbours(u).map(|(_, w)| if w == FORBIDDEN { PLENTY } else { -w << shift }));
-        }
-        meter.spend(10 * instance.size() as usize);
-        let (mentions, places) = (vec![Vec::new(); starts.len()], vec![OUTSIDE; starts.len()]);
-        let packing = Self { shift, value, ..Self::default() };
-        let mut packer = Packer { instance, packing, costs, starts, mentions, places };
-        let mut centres: Vec<_> = instance.vertices().collect();
-        centres.sort_by_key(|&v| Reverse(instance.listed(v).len()));
-        for centre in centres.into_iter().take_while(|_| !meter.exhausted()) {
-            packer.pack_around(centre, meter);
-        }
-        work::count(Counter::WeightedStars, packer.packing.stars.len());
-        if meter.exhausted() {
-            return packer.packing;
-        }
-        let price = |u, v, weight| packer.reduced_cost(u, v, weight);
-        let (rows, multipliers) = pack_cycles(instance, labels, &price, &mut Variables::new(instance, meter), meter);
-        let value = packer.packing.value + multipliers.iter().copied().map(i128::from).sum::<i128>();
-        Self { rows, multipliers, value, ..packer.packing }
-    }
+    /// Those with a coefficient, ascending.
+    pub leaves: Vec<Leaf>,
+    /// For each listed pair of them: its entry, its reduced cost, and what the star takes from that.
+    pub listed: Vec<(usize, i64, i64)>,
+    /// What the star adds to the bound.
+    pub gain: i128,
 }
 
 impl Leaf {
@@ -98,7 +43,7 @@ impl Leaf {
     }
 
     /// What the star puts on the spoke.
-    fn load(coefficient: i64, level: i64) -> i64 {
+    pub fn load(coefficient: i64, level: i64) -> i64 {
         coefficient * (2 * level + 1 - coefficient) / 2
     }
 
@@ -122,12 +67,14 @@ fn best_level(leaves: &[Leaf]) -> i64 {
 }
 
 impl Packer<'_> {
-    fn pack_around(&mut self, centre: Vertex, meter: &Meter) {
+    /// The star around a centre, if one adds to the bound.
+    pub(super) fn fit(&self, centre: Vertex, meter: &Meter) -> Option<Fit> {
         let is_wide = self.instance.listed(centre).len() > meter.tuning().narrow_star_leaves;
+        self.instance.fetch_rows(self.instance.listed(centre));
         let mut leaves = self.leaves_of(centre, is_wide);
         meter.spend(100 + 150 * self.instance.listed(centre).len());
         if leaves.len() < 2 {
-            return;
+            return None;
         }
         // The leaves that are worth most for their mass choose first.
         leaves.sort_by(|a, b| (b.residual as f64 / b.most as f64).total_cmp(&(a.residual as f64 / a.most as f64)));
@@ -139,41 +86,14 @@ impl Packer<'_> {
                 fit_narrow(&mut leaves, &residuals, meter)
             }
         };
-        let taken = |&(i, j, _): &(usize, usize, usize)| leaves[i].coefficient * leaves[j].coefficient;
-        if gain <= 0 || listed.iter().any(|pair| self.costs[pair.2] - taken(pair) < -PLENTY) {
-            return;
-        }
-        for pair in &listed {
-            // A forbidden pair is never together, so it never runs out.
-            self.costs[pair.2] -= if self.costs[pair.2] == PLENTY { 0 } else { taken(pair) };
-        }
+        let with_cost = |(i, j, entry): (usize, usize, usize)| {
+            (entry, self.costs[entry], leaves[i].coefficient * leaves[j].coefficient)
+        };
+        let listed: Vec<_> = listed.into_iter().map(with_cost).filter(|&(_, _, taken)| taken > 0).collect();
         leaves.retain(|leaf| leaf.coefficient > 0);
         leaves.sort_unstable_by_key(|leaf| leaf.vertex);
-        for leaf in &leaves {
-            self.costs[leaf.spoke] += Leaf::load(leaf.coefficient, level);
-            self.mentions[leaf.vertex as usize].push((self.packing.stars.len() as u32, leaf.coefficient));
-        }
-        let leaves = leaves.iter().map(|leaf| (leaf.vertex, leaf.coefficient)).collect();
-        self.packing.stars.push(Star { centre, level, is_wide, leaves });
-        self.packing.value += gain;
-    }
-
-    /// What the stars leave of any pair, or less if that is negative weight.
-    fn reduced_cost(&self, u: Vertex, v: Vertex, weight: Weight) -> i64 {
-        if let Some(entry) = self.entry(u, v) {
-            return self.costs[entry];
-        }
-        let (a, b) = (&self.mentions[u as usize], &self.mentions[v as usize]);
-        let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-        let shared = few.iter().filter_map(|&(star, own)| {
-            Some(i128::from(own * many[many.binary_search_by_key(&star, |mention| mention.0).ok()?].1))
-        });
-        ((-i128::from(weight) << self.packing.shift) - shared.sum::<i128>()).clamp(0, PLENTY.into()) as i64
-    }
-
-    fn entry(&self, u: Vertex, v: Vertex) -> Option<usize> {
-        let (u, v) = (u.min(v), u.max(v));
-        Some(self.starts[u as usize] + self.instance.listed(u).binary_search(&v).ok()?)
+        let fits = listed.iter().all(|&(_, cost, taken)| cost - taken >= -PLENTY);
+        (gain > 0 && fits).then_some(Fit { centre, level, is_wide, leaves, listed, gain })
     }
 
     /// The neighbours whose pair with the centre has positive weight left. Wide stars come first, so all that their
@@ -192,8 +112,8 @@ impl Packer<'_> {
     }
 
     /// The listed pairs of leaves, as their two places and their entry.
-    fn listed_among(&mut self, leaves: &[Leaf], meter: &Meter) -> Vec<(usize, usize, usize)> {
-        (0..).zip(leaves).for_each(|(i, leaf)| self.places[leaf.vertex as usize] = i);
+    fn listed_among(&self, leaves: &[Leaf], meter: &Meter) -> Vec<(usize, usize, usize)> {
+        let places: HashMap<Vertex, usize> = leaves.iter().map(|leaf| leaf.vertex).zip(0..).collect();
         let mut listed = Vec::new();
         for (i, &Leaf { vertex: u, .. }) in leaves.iter().enumerate() {
             let row = self.instance.listed(u);
@@ -203,11 +123,10 @@ impl Packer<'_> {
                 listed.extend(later.filter_map(|(j, other)| Some((i, j, self.entry(u, other.vertex)?))));
             } else {
                 let entries = (self.starts[u as usize]..).zip(row);
-                let later = entries.filter(|&(_, &v)| v > u && self.places[v as usize] != OUTSIDE);
-                listed.extend(later.map(|(entry, &v)| (i, self.places[v as usize] as usize, entry)));
+                let later = entries.skip(row.partition_point(|&v| v < u));
+                listed.extend(later.filter_map(|(entry, v)| Some((i, *places.get(v)?, entry))));
             }
         }
-        leaves.iter().for_each(|leaf| self.places[leaf.vertex as usize] = OUTSIDE);
         listed
     }
 
