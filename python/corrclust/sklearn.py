@@ -131,12 +131,15 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 def _is_pairwise(square: Any) -> bool:
     """Whether a square array compares samples, as opposed to having as many features as samples by chance."""
-    diagonal, highest = square.diagonal(), square.max(axis=1)
+    diagonal = square.diagonal()
+    if np.ptp(diagonal) == 0:
+        return True
     if not sparse.issparse(square):
-        return bool(np.ptp(diagonal) == 0 or (diagonal == highest).all() or np.allclose(square, square.T))
+        return bool((diagonal == square.max(axis=1)).all() or np.allclose(square, square.T))
+    square = square.copy()  # SciPy sorts the rows in place, and their order shows a neighbour graph.
     is_triangle = not (sparse.tril(square, -1).nnz and sparse.triu(square, 1).nnz)
-    is_symmetric = np.allclose((square - square.T).data, 0)
-    if np.ptp(diagonal) == 0 or np.allclose(diagonal, highest.toarray().ravel()) or is_triangle or is_symmetric:
+    is_highest = np.allclose(diagonal, square.max(axis=1).toarray().ravel())
+    if is_highest or is_triangle or np.allclose((square - square.T).data, 0):
         return True
     raise ValueError(
         "this square sparse matrix can hold points or compare samples: give affinity='nearest_neighbors' for points, "

@@ -170,3 +170,18 @@ frame = pandas.DataFrame({"u": ["a", "b"], "v": ["b", "c"], "weight": [1, -1]})
 assert corrclust.solve(frame).table.to_pandas()["cluster_id"].tolist() == ["a", "a", "c"]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph])
+@pytest.mark.parametrize("name", [int, str, lambda v: v if v % 2 else str(v)])
+def test_every_edge_of_a_graph_is_read_once(kind, name):
+    rows = [(name(u), name(v), w) for u, v, w in [(10, 2, 3), (2, 7, -1.5), (7, 7, 4), (7, 10, 2), (5, 10, -8)]]
+    graph = kind()
+    graph.add_weighted_edges_from(rows)
+    expected = corrclust.read(rows, repeats="sum").solve()
+    for form in (graph, graph.subgraph(graph.nodes)):
+        result = corrclust.read(form, repeats="sum").solve()
+        assert (result.cost, result.to_dict()) == (1.5, expected.to_dict())
+    del graph.edges[next(iter(graph.edges))]["weight"]
+    with pytest.raises(ValueError, match=r"weight|missing"):
+        corrclust.read(graph)

@@ -49,7 +49,7 @@ mod _native {
     #[pymodule_export]
     use super::reduction::Reduction;
     #[pymodule_export]
-    use super::rows::plain_pairs;
+    use super::rows::{plain_edges, plain_pairs};
     #[pymodule_export]
     use super::solution::Solution;
     #[pymodule_export]

@@ -6,23 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from .._native import Columns
+from .._native import Columns, plain_edges
 from .._vocabulary import Vocabulary
-from .columns import column, is_series, listed
-from .lists import attributes_of, from_columns, from_rows
+from .columns import are_plain, column, columns_of, is_series, listed
+from .lists import attributes_of, from_columns
 from .tables import table
 
 
 def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     """Every edge of a multigraph is a pair, and so is each direction of a directed graph."""
     nodes = _prepare(graph, list(graph), options)
-    edges = graph.edges(data=True)
-    names = set(chain.from_iterable(attributes for _, _, attributes in edges))
-    if options.get("weight_column") is None and not names:
-        return from_rows(graph.edges(), nodes)
-    if options.get("weight_column") in (None, "weight") and names == {"weight"}:
-        return from_rows(graph.edges(data="weight", default=1 if options.get("objective") else None), nodes)
-    left, right, attributes = ([edge[place] for edge in edges] for place in range(3))
+    if options.get("weight_column") in (None, "weight") and not graph.is_multigraph() and are_plain(nodes):
+        plain = plain_edges(graph.adjacency(), graph.is_directed())
+        if plain is not None:
+            return plain, None
+    left, right, attributes = columns_of(iter(graph.edges(data=True)), "an edge", (3,))
     return from_columns(left, right, _filled(attributes_of(attributes), options), nodes)
 
 

@@ -1,6 +1,6 @@
 """Lists of pairs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -16,18 +16,18 @@ def is_keyed_by_pairs(pairs: Any) -> bool:
     return isinstance(pairs, Mapping) and isinstance(next(iter(pairs), None), tuple | frozenset)
 
 
-def from_rows(rows: Iterable[Any], nodes: Sequence[Any] = ()) -> tuple[Columns, Vocabulary | None]:
-    """Rows of `(u, v)`, `(u, v, weight)`, `(u, v, attributes)` or `((u, v), weight)`, which may be read twice."""
-    if are_plain(nodes) and (plain := plain_pairs(rows)) is not None:
+def from_rows(rows: list[Any]) -> tuple[Columns, Vocabulary | None]:
+    """Rows of `(u, v)`, `(u, v, weight)`, `(u, v, attributes)` or `((u, v), weight)`."""
+    if (plain := plain_pairs(rows)) is not None:
         return plain, None
-    left, right, *third = columns_of(rows if nodes else unnested(rows), "a pair", (3, 2))
+    left, right, *third = columns_of(unnested(rows), "a pair", (3, 2))
     if not third:
-        return from_columns(left, right, {}, nodes)
+        return from_columns(left, right, {})
     values = third[0]
     if values and all(isinstance(value, Mapping) for value in values):
-        return from_columns(left, right, attributes_of(values), nodes)
+        return from_columns(left, right, attributes_of(values))
     are_words = values and all(isinstance(value, str | bool | np.bool_) for value in values)
-    return from_columns(left, right, {"weight": values if are_words else weights(values)}, nodes)
+    return from_columns(left, right, {"weight": values if are_words else weights(values)})
 
 
 def unnested(rows: Any) -> list[Any]:
@@ -51,7 +51,7 @@ def attributes_of(edges: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
 
 
 def from_columns(
-    left: list[Any], right: list[Any], attributes: Mapping[str, Any], nodes: Sequence[Any]
+    left: list[Any], right: list[Any], attributes: Mapping[str, Any], nodes: Sequence[Any] = ()
 ) -> tuple[Columns, Vocabulary | None]:
     """A table of pairs whose ends may be any objects."""
     vocabulary = None if are_plain(nodes or left + right) else Vocabulary()
