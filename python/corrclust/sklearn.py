@@ -110,8 +110,9 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"affinity is 'auto', 'nearest_neighbors' or 'precomputed', not {self.affinity!r}")
         scoring = [name for name in _SCORING if getattr(self, name) is not None]
         is_square = X.shape[0] == X.shape[1]
-        looks_precomputed = is_square and (bool(scoring) or (self.metric == "euclidean" and _is_pairwise(X)))
-        if self.affinity == "precomputed" or (self.affinity == "auto" and looks_precomputed):
+        is_open = self.affinity == "auto" and is_square
+        looks_precomputed = is_open and (bool(scoring) or (self.metric == "euclidean" and _is_pairwise(X)))
+        if self.affinity == "precomputed" or looks_precomputed:
             if scoring or not is_square or not _lists_neighbors(X):
                 return None
             rows = X.tocsr()

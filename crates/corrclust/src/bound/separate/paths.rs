@@ -42,10 +42,9 @@ impl Queue {
         self.used |= 1 << bucket;
     }
 
-    /// Takes the next vertex, and fetches the rows of those that follow it.
+    /// Fetches the rows of the vertices that come next.
     #[inline]
-    fn advance(&mut self, support: &Support) {
-        self.done += 1;
+    fn prefetch(&self, support: &Support) {
         let following = &self.buckets[self.used.trailing_zeros() as usize][self.done..];
         following.iter().take(2).for_each(|&(v, _)| support.prefetch_row(v));
         following.iter().skip(2).take(2).for_each(|&(v, _)| support.prefetch_start(v));
@@ -119,8 +118,8 @@ impl<'a> Paths<'a> {
     }
 
     fn start(&mut self, side: usize, v: Vertex) {
-        self.visits.reserve(1);
-        *self.visits.of(v) = Visit { vertex: v, stamp: self.visits.stamp + side as u32, distance: 0.0, parent: v };
+        let stamp = self.visits.stamp + side as u32;
+        *self.visits.with_room(1).of(v) = Visit { vertex: v, stamp, distance: 0.0, parent: v };
         self.queues[side].clear();
         self.queues[side].push(v, 0.0);
     }
@@ -131,23 +130,24 @@ impl<'a> Paths<'a> {
         self.visits.clear();
         self.start(0, root);
         reached.clear();
-        let (mut scanned, stamp) = (0, self.visits.stamp);
+        let (mut scanned, stamp, hop, least_gain) = (0, self.visits.stamp, self.hop, self.slack / 4.0);
         while let Some((v, distance, _)) = self.queues[0].peek() {
-            self.queues[0].advance(self.edges.support);
-            let visit = *self.visits.of(v);
+            self.queues[0].done += 1;
+            let visit = self.visits.get(v);
             if distance > visit.distance {
                 continue;
             }
             reached.extend((visit.parent != root).then_some((v, distance)));
-            let row = self.edges.row(v);
-            if distance + self.hop >= limit || scanned + row.len() > effort {
+            if distance + hop >= limit || scanned + self.edges.support.row(v).len() > effort {
                 continue;
             }
+            self.queues[0].prefetch(self.edges.support);
+            let row = self.edges.row(v);
             scanned += 4 + row.len();
-            self.visits.reserve(row.len());
-            for &(u, x) in row {
-                let (further, visit) = (distance + (1.0 - x) + self.hop, self.visits.of(u));
-                if further < limit && (visit.stamp != stamp || further + self.slack / 4.0 < visit.distance) {
+            let mut visits = self.visits.with_room(row.len());
+            for (u, further) in row.iter().map(|&(u, x)| (u, distance + (1.0 - x) + hop)).filter(|end| end.1 < limit) {
+                let visit = visits.of(u);
+                if visit.stamp != stamp || further + least_gain < visit.distance {
                     *visit = Visit { vertex: u, stamp, distance: further, parent: v };
                     self.queues[0].push(u, further);
                 }
@@ -168,7 +168,7 @@ impl<'a> Paths<'a> {
     }
 
     fn extend_path(&mut self, v: Vertex) {
-        let parent = |&v: &Vertex| Some(self.visits.of(v).parent).filter(|&parent| parent != v);
+        let parent = |&v: &Vertex| Some(self.visits.get(v).parent).filter(|&parent| parent != v);
         self.path.extend(std::iter::successors(Some(v), parent));
     }
 
@@ -187,22 +187,21 @@ impl<'a> Paths<'a> {
             let side = usize::from(scanned[1] + length(b.0) < scanned[0] + length(a.0));
             let ((v, distance, _), (.., beyond)) = if side == 0 { (a, b) } else { (b, a) };
             let (queue, stamp) = (&mut self.queues[side], self.visits.stamp + side as u32);
-            queue.advance(self.edges.support);
-            if distance > self.visits.of(v).distance {
+            queue.done += 1;
+            queue.prefetch(self.edges.support);
+            if distance > self.visits.get(v).distance {
                 continue;
             }
             let row = self.edges.row(v);
             scanned[side] += 4 + row.len();
-            self.visits.reserve(row.len());
+            let (mut visits, hop, slack) = (self.visits.with_room(row.len()), self.hop, self.slack);
             for &(u, x) in row {
-                let (further, visit) = (distance + (1.0 - x) + self.hop, self.visits.of(u));
+                let (further, visit) = (distance + (1.0 - x) + hop, visits.of(u));
                 if visit.stamp == stamp ^ 1 {
                     if further + visit.distance < limit {
-                        (limit, meeting, margin) = (further + visit.distance, Some([v, u]), self.hop + self.slack);
+                        (limit, meeting, margin) = (further + visit.distance, Some([v, u]), hop + slack);
                     }
-                } else if further + beyond < limit
-                    && (visit.stamp != stamp || further + self.slack / 4.0 < visit.distance)
-                {
+                } else if further + beyond < limit && (visit.stamp != stamp || further + slack / 4.0 < visit.distance) {
                     *visit = Visit { vertex: u, stamp, distance: further, parent: v };
                     queue.push(u, further);
                 }

@@ -1,11 +1,13 @@
 //! What a search for paths knows of the vertices that it has reached. A search reaches few, so a large graph keeps them
 //! in a hash table, which stays in the cache and costs a task no memory in proportion to the graph.
 
+use std::hint::select_unpredictable;
+
 use crate::model::Vertex;
 use crate::work::GOLDEN;
 
-/// Up to this many vertices each have a slot of their own.
-const DIRECT_VERTICES: usize = 1 << 13;
+/// Up to this many vertices each get a slot of their own, once the searches have done enough to pay for that.
+const DIRECT_VERTICES: usize = 1 << 18;
 const LEAST_SLOTS: usize = 1 << 10;
 /// The table has this many slots for each one taken, which makes a second probe rare.
 const SPARSENESS: usize = 8;
@@ -29,38 +31,65 @@ pub struct Visits {
     pub stamp: u32,
     /// No more slots than this are taken.
     taken: usize,
+    /// The sum of that over the earlier searches.
+    taken_earlier: usize,
+}
+
+/// What a loop over a row needs of [`Visits`], which it can keep in registers.
+pub struct Table<'a> {
+    slots: &'a mut [Visit],
+    hash: (u32, u32),
+    stamp: u32,
+}
+
+impl Table<'_> {
+    /// The visit of a vertex, or else the free slot where it belongs.
+    #[inline]
+    pub fn of(&mut self, v: Vertex) -> &mut Visit {
+        let mut index = (v.wrapping_mul(self.hash.0) >> self.hash.1) as usize;
+        // One test for both, since either alone is unpredictable.
+        while select_unpredictable(self.slots[index].stamp < self.stamp, v, self.slots[index].vertex) != v {
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        &mut self.slots[index]
+    }
 }
 
 impl Visits {
     pub fn new(vertices: usize) -> Self {
-        let mut this = Self { slots: Vec::new(), hash: (1, 0), vertices, stamp: 2, taken: 0 };
-        this.rehash(if vertices <= DIRECT_VERTICES { vertices } else { LEAST_SLOTS });
+        let mut this = Self { slots: Vec::new(), hash: (1, 0), vertices, stamp: 2, taken: 0, taken_earlier: 0 };
+        this.rehash(LEAST_SLOTS);
         this
     }
 
     /// Forgets all visits.
     pub fn clear(&mut self) {
-        (self.stamp, self.taken) = (self.stamp + 2, 0);
+        self.stamp += 2;
+        self.taken_earlier += std::mem::take(&mut self.taken);
+        if self.slots.len() < self.vertices && self.vertices <= DIRECT_VERTICES.min(self.taken_earlier / 2) {
+            self.rehash(self.vertices);
+        }
     }
 
-    /// Makes room for this many more.
+    /// The table, with room for this many more visits.
     #[inline]
-    pub fn reserve(&mut self, more: usize) {
+    pub fn with_room(&mut self, more: usize) -> Table<'_> {
         self.taken += more;
         if (SPARSENESS * self.taken).min(self.vertices) > self.slots.len() {
             self.rehash(SPARSENESS * self.taken);
         }
+        self.table()
     }
 
-    /// The visit of a vertex, or else the free slot where it belongs.
+    /// The visit of a vertex that the search has reached.
     #[inline]
-    pub fn of(&mut self, v: Vertex) -> &mut Visit {
-        let mask = self.slots.len() - 1;
-        let mut index = (v.wrapping_mul(self.hash.0) >> self.hash.1) as usize & mask;
-        while (self.slots[index].stamp >= self.stamp) & (self.slots[index].vertex != v) {
-            index = (index + 1) & mask;
-        }
-        &mut self.slots[index]
+    pub fn get(&mut self, v: Vertex) -> Visit {
+        *self.table().of(v)
+    }
+
+    #[inline]
+    fn table(&mut self) -> Table<'_> {
+        Table { slots: &mut self.slots, hash: self.hash, stamp: self.stamp }
     }
 
     #[cold]
@@ -69,7 +98,7 @@ impl Visits {
         self.hash = if count >= self.vertices { (1, 0) } else { (GOLDEN, u32::BITS - count.ilog2()) };
         for visit in std::mem::replace(&mut self.slots, vec![Visit::default(); count]) {
             if visit.stamp >= self.stamp {
-                *self.of(visit.vertex) = visit;
+                *self.table().of(visit.vertex) = visit;
             }
         }
     }
@@ -82,10 +111,10 @@ fn visits_outlast_the_growth_of_the_table_but_not_their_search() {
         visits.clear();
         let (stamp, vertices) = (visits.stamp, (0..count).map(|i| i * 7919 % 100_000));
         for v in vertices.clone() {
-            visits.reserve(1);
-            assert!(visits.of(v).stamp < stamp);
-            *visits.of(v) = Visit { vertex: v, stamp: stamp + v % 2, distance: 0.0, parent: v + 1 };
+            let mut table = visits.with_room(1);
+            assert!(table.of(v).stamp < stamp);
+            *table.of(v) = Visit { vertex: v, stamp: stamp + v % 2, distance: 0.0, parent: v + 1 };
         }
-        vertices.for_each(|v| assert_eq!((visits.of(v).parent, visits.of(v).stamp), (v + 1, stamp + v % 2)));
+        vertices.for_each(|v| assert_eq!((visits.get(v).parent, visits.get(v).stamp), (v + 1, stamp + v % 2)));
     }
 }

@@ -227,10 +227,12 @@ tuning! {
     unlisted_hops: usize = 5, 0..=50;
     /// The same under groups, where no stars have used up the edges first.
     group_hops: usize = 3, 0..=50;
-    /// A pass over the negative pairs ends once this many ticks per size
+    /// A pass of cycles ends once this many ticks per size
     packing_trial_ticks: u64 = 20, 0..=1e4;
-    /// have gained at less than this share of the packing's rate so far.
+    /// have gained at less than this share of the packing's rate so far,
     least_packing_rate: f64 = 0.005, 0..=1;
+    /// or show that the whole pass would gain less than this share of what the clustering's mistakes have left.
+    least_pass_gain: f64 = 0.005, 0..=1;
     /// The most trees of such paths from one vertex in one pass.
     trees_per_root: usize = 3, 1..=20;
     /// The edges that one of its searches for a path may scan.

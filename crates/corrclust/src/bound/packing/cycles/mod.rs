@@ -10,7 +10,7 @@ mod seek;
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use seek::{Found, Seeker};
+use seek::{Closing, Found, Seeker};
 
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::bound::separate::Support;
@@ -142,57 +142,65 @@ impl Packing<'_> {
         self.renew_support(is_guided, meter);
         // The clustering's own mistakes must be used up, and the other negative pairs only may be.
         for due in self.due_pairs() {
-            let (tuning, mut earlier) = (meter.tuning(), (meter.spent(), self.value));
-            for tasks in steps(due.len(), self.instance, meter) {
-                self.step(tasks, hops, meter, |seeker, task| {
-                    due[task].iter().for_each(|&j| seeker.seek_through(j, is_guided));
-                });
-                // Long cycles may be dear to seek and add next to nothing.
-                let (ticks, gain) = (meter.spent() - earlier.0, self.value - earlier.1);
-                if ticks > tuning.packing_trial_ticks * self.instance.size() {
-                    if gain / (ticks as f64) <= tuning.least_packing_rate * self.value / meter.spent() as f64 {
-                        break;
-                    }
-                    earlier = (meter.spent(), self.value);
-                }
-            }
+            self.pass(due.len(), hops, meter, |seeker, i| seeker.seek_through(due[i], is_guided));
         }
     }
 
     fn unlisted_pass(&mut self, hops: usize, meter: &Meter) {
         self.renew_support(true, meter);
-        for tasks in steps(self.labels.len(), self.instance, meter) {
-            self.step(tasks, hops, meter, |seeker, roots| roots.for_each(|root| seeker.seek_from(root as Vertex)));
+        self.pass(self.labels.len(), hops, meter, |seeker, root| seeker.seek_from(root as Vertex));
+    }
+
+    /// Seeks cycles from each of so many items, unless that proves dear and adds next to nothing. Each step is a fair
+    /// sample of the pass.
+    fn pass(&mut self, items: usize, hops: usize, meter: &Meter, seek: impl Fn(&mut Seeker, usize) + Sync) {
+        let (tuning, mut earlier, mut sampled) = (meter.tuning(), (meter.spent(), self.value), 0);
+        let mut open_weight = None;
+        for tasks in steps(items, self.instance, meter) {
+            sampled += tasks.iter().map(Range::len).sum::<usize>();
+            let share = meter.left().div_ceil(tasks.len() as u64);
+            let found = parallel::map_tasks(tasks, |task| {
+                let own = meter.fresh(share);
+                let mut seeker = Seeker::new(self, hops, &own);
+                task.for_each(|item| seek(&mut seeker, item));
+                meter.spend(own.spent() as usize);
+                seeker.finish()
+            });
+            found.iter().for_each(|found| self.take(found));
+            if 2 * (self.variables.bytes() + self.cycles.bytes()) > meter.memory() {
+                meter.give_up();
+            }
+            let (ticks, gain) = (meter.spent() - earlier.0, self.value - earlier.1);
+            if ticks > tuning.packing_trial_ticks * self.instance.size() {
+                let least_rate = tuning.least_packing_rate * self.value / meter.spent() as f64;
+                let least_gain = tuning.least_pass_gain * *open_weight.get_or_insert_with(|| self.open_weight());
+                if gain / (ticks as f64) <= least_rate || gain * (items as f64) < least_gain * sampled as f64 {
+                    return;
+                }
+                (earlier, sampled) = ((meter.spent(), self.value), 0);
+            }
         }
     }
 
-    fn step(
-        &mut self,
-        tasks: Vec<Range<usize>>,
-        hops: usize,
-        meter: &Meter,
-        seek: impl Fn(&mut Seeker, Range<usize>) + Sync,
-    ) {
-        let found = parallel::map_tasks(tasks, |task| {
-            let mut seeker = Seeker::new(self, hops, meter);
-            seek(&mut seeker, task);
-            seeker.finish()
-        });
-        found.iter().for_each(|found| self.take(found));
-        if 2 * (self.variables.bytes() + self.cycles.bytes()) > meter.memory() {
-            meter.give_up();
-        }
+    /// The weight that the clustering's mistakes have left, as far as they have variables.
+    fn open_weight(&self) -> f64 {
+        let left = |j: usize| if self.is_together(self.variables.ends[j]) { self.costs[j] } else { -self.costs[j] };
+        let sum = |range: Range<usize>| range.map(|j| left(j).max(0) as f64).sum::<f64>();
+        parallel::map_ranges(self.costs.len(), GRAIN, sum).into_iter().sum()
     }
 
     /// Packs the cycles that have weight left, and closes the edges that they use up.
     fn take(&mut self, found: &Found) {
-        for (path, edges, known) in found.iter() {
-            let (first, last) = (path[0], path[path.len() - 1]);
-            // A forbidden pair has no variable, and never runs out.
-            let closing = known.or_else(|| self.variables.of(self.instance, first, last)).map(|j| j as usize);
-            if let Some(&weight) = self.variables.weights.get(self.costs.len()) {
-                self.costs.push((self.price)(first, last, weight));
-            }
+        for (path, edges, closing) in found.iter() {
+            let closing = match closing {
+                Closing::Variable(j) => Some(j as usize),
+                Closing::Priced(cost) => {
+                    // A forbidden pair gets no variable, and never runs out.
+                    let variable = self.variables.of(self.instance, path[0], path[path.len() - 1]);
+                    self.costs.resize(self.variables.len(), cost);
+                    variable.map(|j| j as usize)
+                }
+            };
             let left = edges.iter().map(|edge| -self.costs[edge.variable as usize]);
             let Some(amount @ 1..) = left.chain(closing.map(|j| self.costs[j])).min() else { continue };
             self.cycles.push(Shape::Cycle, path.iter().copied());
