@@ -73,7 +73,7 @@ pub fn separate(pairs: &[Value], support: &Support, effort: usize, least: f32, m
 
 /// Looks for violated cycles through the unlisted negative pairs of these vertices, on a tree of paths from each.
 pub fn separate_unlisted(
-    roots: std::ops::Range<usize>,
+    roots: impl Iterator<Item = Vertex>,
     instance: &Instance,
     support: &Support,
     least: f32,
@@ -81,7 +81,7 @@ pub fn separate_unlisted(
 ) -> Inequalities {
     let (mut found, mut paths, mut reached) =
         (Inequalities::default(), Paths::rough(support, least * meter.tuning().hop_length), Vec::new());
-    for root in roots.map(|root| root as Vertex).take_while(|_| !meter.interrupted()) {
+    for root in roots.take_while(|_| !meter.interrupted()) {
         meter.spend(40 + 5 * paths.explore(root, 1.0 - least, meter.tuning().cycle_effort, &mut reached));
         let violated = reached.iter().filter_map(|&(v, length)| {
             let violation = 1.0 - support.value(root, v) - length;

@@ -24,7 +24,7 @@ use stars::StarRules;
 use super::inequality::{Inequalities, Shape};
 use super::rows::{Rows, clip};
 use super::variables::Variables;
-use crate::model::{Instance, Vertex};
+use crate::model::{Instance, Share, Vertex};
 use crate::parallel;
 use crate::work::{GOLDEN, GOLDEN_64, Meter};
 
@@ -138,7 +138,13 @@ impl Separator {
         let least = if self.thorough { 0.005 } else { 0.05 };
         let mut found = Vec::new();
         if instance.has_groups() {
-            let separate = |roots| cycles::separate_unlisted(roots, instance, support, least, meter);
+            // No negative unlisted pair has both ends in one group, so in turn one of the first two needs no trees.
+            let rests =
+                |&v: &Vertex| instance.shares(v) == [Share { group: self.rounds as u32 % 2, mass: instance.mass(v) }];
+            let separate = |range: Range<usize>| {
+                let roots = range.map(|v| v as Vertex).filter(|v| !rests(v));
+                cycles::separate_unlisted(roots, instance, support, least, meter)
+            };
             found = parallel::map_ranges(n, n.div_ceil(tasks), separate);
         }
         let negative = point.values().zip(&variables.weights[..instance.pair_count()]).filter(|&(_, &w)| w < 0);
