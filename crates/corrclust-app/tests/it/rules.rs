@@ -9,7 +9,9 @@ const LINK_JOB: &str = "source_l,id_l,source_r,id_r,weight\nx,1,y,1,2\nx,2,y,1,1
 #[test]
 fn listed_vertices_join_those_of_the_pairs() {
     let folder = Folder::new();
-    for list in ["a\nZ z\n", "id\nZ z\n", "name,unique_id\nAnn,a\nZoe,Z z\n", ",id\n0,Z z\n"] {
+    for list in
+        ["a\nZ z\n", "a,\nZ z,\n", "id;\nZ z;\n", "id\nZ z\n", "name,unique_id\nAnn,a\nZoe,Z z\n", ",id\n0,Z z\n"]
+    {
         let options = Options { vertices: Some(folder.table("ids", list)), ..defaults() };
         assert_reads("a b -1\n", &options, "Z z a b | a-b:-1 | 0");
     }

@@ -63,8 +63,8 @@ impl Layout {
     }
 
     /// How well the delimiter explains the sample: by a header with usual names, by a number in the third column,
-    /// and by how many rows it splits at all.
-    fn fitness(&self, expect: Expect) -> (bool, bool, usize) {
+    /// by how many rows it splits at all, and by leaving no other delimiter at the end of each name in a list.
+    fn fitness(&self, expect: Expect) -> (bool, bool, usize, bool) {
         let is_header = |row: &Vec<String>| may_name_pairs(row) || expect != Expect::Pairs && names_records(row);
         let has_header = self.rows.iter().take(TITLE_ROWS).any(|row| row.len() + 1 >= self.width() && is_header(row));
         let has_weight = |row: &&Vec<String>| row.len() == self.width() && has_third_number(row);
@@ -73,7 +73,9 @@ impl Layout {
         let split = self.rows.iter().filter(|row| row.len() > 1).count();
         // A title or a broken row must not hand the table to a delimiter that is less likely.
         let splits_most = 2 * split > self.rows.len();
-        (splits_most && has_header, is_weighted, if splits_most { usize::MAX } else { split })
+        let trailing = self.rows.iter().filter(|row| matches!(&row[..], [name] if name.ends_with([',', ';']))).count();
+        let is_clean = 2 * trailing <= self.rows.len();
+        (splits_most && has_header, is_weighted, if splits_most { usize::MAX } else { split }, is_clean)
     }
 
     /// The number of cells in a row from the middle of the sample.
