@@ -42,6 +42,7 @@ SUITES = {
     "linkage": Suite("linkage", 60, "Record linkage"),
     "threads": Suite("threads", 60, "Two threads against one"),
     "scaling": Suite("scaling", 600, "Growth of `--fast --no-bound`"),
+    "bounded": Suite("scaling", 600, "`--fast` with its bound, on one giant component"),
 }
 
 

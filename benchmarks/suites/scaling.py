@@ -10,6 +10,8 @@ LEAST_PAIRS = 1_000_000
 AWKWARD = [(shapes.hub, 1_000_000), (shapes.path, 10_000_000), (shapes.triangles, 3_000_000)]
 """Each with its number of pairs, unless `--pairs` is less."""
 THREADS = 2
+NO_BOUND = ("--fast", "--no-bound")
+BOUNDED_PAIRS = 10_000_000
 
 
 def generated(bench: Bench, shape: shapes.Shape, pairs: int, unlisted: int) -> Case:
@@ -18,8 +20,8 @@ def generated(bench: Bench, shape: shapes.Shape, pairs: int, unlisted: int) -> C
     return case
 
 
-def measure(bench: Bench, case: Case, threads: int = THREADS) -> Run:
-    return bench.solve(case, "--fast", "--no-bound", threads=threads)
+def measure(bench: Bench, case: Case, flags: tuple[str, ...] = NO_BOUND, threads: int = THREADS) -> Run:
+    return bench.solve(case, *flags, threads=threads)
 
 
 def described(run: Run, rows: int) -> md.Row:
@@ -33,16 +35,16 @@ def described(run: Run, rows: int) -> md.Row:
     }
 
 
-def against_others(bench: Bench, run: Run) -> md.Row:
+def against_others(bench: Bench, run: Run, flags: tuple[str, ...] = NO_BOUND) -> md.Row:
     """The same run on one thread and by the baseline, and what its statistics promise on more cores."""
     statistics = run.summary["statistics"]
     row = {
-        "Times one thread": f"{measure(bench, run.case, threads=1).usage.wall / run.usage.wall:.2f}",
+        "Times one thread": f"{measure(bench, run.case, flags, threads=1).usage.wall / run.usage.wall:.2f}",
         "Serial": f"{statistics['total']['serial_seconds'] / statistics['total']['seconds']:.1%}",
         "On 16, 64 cores": ", ".join(f"{speedup:.0f}x" for speedup in statistics["estimated_speedup"].values()),
     }
     if bench.baseline:
-        old = measure(replace(bench, binary=bench.baseline), run.case)
+        old = measure(replace(bench, binary=bench.baseline), run.case, flags)
         row["Times the baseline"] = f"{old.usage.wall / run.usage.wall:.1f}, cost {md.excess(run.cost, old.cost)}"
     return row
 
@@ -66,3 +68,13 @@ def scaling(bench: Bench) -> None:
         f"Times and peak memory are those of the whole process on {THREADS} threads, from CSV to CSV.\n"
         "Unlisted pairs weigh 0 in planted and grid, and -1 in hub, path and triangles.\n"
     )
+
+
+def bounded(bench: Bench) -> None:
+    rows, pairs, flags = [], min(bench.pairs, BOUNDED_PAIRS), ("--fast",)
+    for shape in (shapes.planted, shapes.grid):
+        if bench.wants(shape.__name__):
+            run = measure(bench, generated(bench, shape, pairs, unlisted=0), flags)
+            gap = f"{run.summary['gap']:.1%}"
+            rows.append({**described(run, pairs), "Proven gap": gap, **against_others(bench, run, flags)})
+    md.table(rows)
