@@ -6,7 +6,7 @@
 //!
 //! No cluster spans two components of the main pairs, so each is searched alone.
 
-use super::{LiftedRun, Memory, solve_plain};
+use super::{LiftedRun, Memory, is_solved, solve_plain};
 use crate::model::{MainPairs, MemberLists, Parts, Rules, Vertex, compact, embed};
 use crate::solve::{Effort, Settings, Status};
 use crate::{Error, Problem};
@@ -84,7 +84,7 @@ impl LiftedRun<'_> {
                 (best.cost, best.labels) = (problem.cost(&pieces), pieces);
             }
             searched += 1;
-            if found.status == Status::Optimal && rank(&found.labels) < rank(&best.labels) {
+            if is_solved(&found) && rank(&found.labels) < rank(&best.labels) {
                 open.extend(cases(&ruled, main, &found.labels).into_iter().map(|rules| Case { rules, lower_bound }));
             } else {
                 best.lower_bound = best.lower_bound.min(lower_bound);

@@ -73,6 +73,11 @@ pub(super) fn solve(
     })
 }
 
+/// Whether a run has proved all that its integer units can show. Rounded masses may still leave it a tiny gap.
+fn is_solved(plain: &Solution) -> bool {
+    plain.status == Status::Optimal || plain.proved_components == plain.components
+}
+
 struct LiftedRun<'a> {
     problem: &'a Problem,
     settings: &'a Settings,
@@ -102,7 +107,7 @@ impl LiftedRun<'_> {
     fn solve(mut self) -> Result<Solution, Error> {
         let (plain, settings) = (self.relax()?, self.settings);
         // Branching solves the plain problem again and again, so it is no use where that ran out of time once.
-        let may_branch = settings.bound && (plain.status == Status::Optimal || settings.budget.is_some());
+        let may_branch = settings.bound && (is_solved(&plain) || settings.budget.is_some());
         if settings.effort != Effort::Fast {
             self.searching(|run| run.improve(may_branch));
             if may_branch {

@@ -82,6 +82,20 @@ fn every_effort_agrees_with_brute_force() {
 }
 
 #[test]
+fn a_gap_that_rounded_masses_leave_does_not_end_the_branching() {
+    // The plain optimum joins 0 and 2 alone, and its cost is all in the mass of 3, which has few digits.
+    let (main, lifted) =
+        (vec![Pair::new(0, 1, 1e-9), Pair::new(1, 2, 1e-9), Pair::new(2, 3, 9.0)], Pair::new(0, 2, 50.0));
+    let masses = [1.0, 5.0, 1.0, 1e-5].map(|mass| mass * std::f64::consts::E).to_vec();
+    let problem = Problem::builder(4, main).unlisted(-1.0).masses(masses).build().unwrap();
+    let problem = problem.with_lifted(vec![lifted, Pair::new(0, 1, -7.0)], Repeats::Sum).unwrap();
+    let exact = Settings::default().with_effort(Effort::Exact);
+    assert_eq!(solve(&problem.without_main_pairs(), &exact).unwrap().status, Status::Feasible);
+    let (solution, best) = (solve(&problem, &exact).unwrap(), connected_optimum(&problem));
+    assert!(solution.cost == best && (0.9999 * best..=best).contains(&solution.lower_bound), "{solution:?}");
+}
+
+#[test]
 fn the_search_keeps_large_clusters_connected_on_any_number_of_threads() {
     let mut gained = 0.0;
     for seed in 0..6 {
