@@ -158,16 +158,17 @@ impl Packing<'_> {
         let mut open_weight = None;
         for tasks in steps(items, self.instance, meter) {
             sampled += tasks.iter().map(Range::len).sum::<usize>();
-            let share = meter.left().div_ceil(tasks.len() as u64);
+            // A cycle is held by its task, and then again as a row with its variable.
+            let (ticks, bytes) = (meter.left().div_ceil(tasks.len() as u64), self.spare_bytes(meter) / 2 / tasks.len());
             let found = parallel::map_tasks(tasks, |task| {
-                let own = meter.fresh(share);
+                let own = meter.fresh(ticks).with_memory(bytes);
                 let mut seeker = Seeker::new(self, hops, &own);
                 task.for_each(|item| seek(&mut seeker, item));
                 meter.spend(own.spent() as usize);
                 seeker.finish()
             });
             found.iter().for_each(|found| self.take(found));
-            if 2 * (self.variables.bytes() + self.cycles.bytes()) > meter.memory() {
+            if self.spare_bytes(meter) == 0 {
                 meter.give_up();
             }
             let (ticks, gain) = (meter.spent() - earlier.0, self.value - earlier.1);
@@ -180,6 +181,10 @@ impl Packing<'_> {
                 (earlier, sampled) = ((meter.spent(), self.value), 0);
             }
         }
+    }
+
+    fn spare_bytes(&self, meter: &Meter) -> usize {
+        meter.memory().saturating_sub(2 * (self.variables.bytes() + self.cycles.bytes()))
     }
 
     /// The weight that the clustering's mistakes have left, as far as they have variables.

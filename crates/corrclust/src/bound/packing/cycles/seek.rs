@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{CUT, Packing};
+use crate::bound::bytes_of;
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::bound::separate::{CLOSED, Paths};
 use crate::model::{FORBIDDEN, Vertex};
@@ -32,6 +33,10 @@ pub struct Found {
 }
 
 impl Found {
+    fn bytes(&self) -> usize {
+        self.paths.bytes() + bytes_of(&self.edges) + bytes_of(&self.closings)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&[Vertex], &[Edge], Closing)> {
         let mut rest = &self.edges[..];
         self.paths.iter().zip(&self.closings).map(move |((_, path), &closing)| {
@@ -136,6 +141,9 @@ impl<'a> Seeker<'a> {
             if *taken == -costs[edge.variable as usize] {
                 self.paths.lower(self.paths.path[i], self.paths.path[i + 1], 1.0 - CLOSED);
             }
+        }
+        if self.found.bytes() > self.meter.memory() {
+            self.meter.give_up();
         }
         Some(amount)
     }
