@@ -5,6 +5,8 @@
 //! most gaps. When they slow down, 2-partitions join them. When the linear rows would need longer to close the gap than
 //! a trial of the semidefinite term, the root makes that trial, and goes back to them if they were gaining faster.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 
 use super::{Proof, Terms};
@@ -43,7 +45,7 @@ struct BlockTrial {
 }
 
 pub struct Cutting {
-    pub instance: Instance,
+    pub instance: Arc<Instance>,
     pub relaxation: Relaxation,
     /// The best bound of any round, and the step that proves it.
     pub bound: Weight,
@@ -64,7 +66,7 @@ pub struct Cutting {
 
 impl Cutting {
     /// The phase of a node that has a branch above it, or else only fixings.
-    pub fn new(instance: Instance, relaxation: Relaxation, is_branch: bool, terms: &Terms) -> Self {
+    pub fn new(instance: Arc<Instance>, relaxation: Relaxation, is_branch: bool, terms: &Terms) -> Self {
         let stage = match relaxation.semidefinite() {
             _ if is_branch => Stage::Branch,
             Some(_) => Stage::Semidefinite,
@@ -123,7 +125,7 @@ impl Cutting {
 
     pub fn bytes(&self) -> usize {
         let trial = self.trial.as_ref().map_or(0, |trial| trial.linear.bytes());
-        self.instance.bytes() + self.relaxation.bytes() + self.proof.0.capacity() + trial
+        self.instance.unshared_bytes() + self.relaxation.bytes() + self.proof.0.capacity() + trial
     }
 
     fn current_bound(&self) -> Weight {

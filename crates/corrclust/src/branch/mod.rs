@@ -15,6 +15,7 @@ mod root;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 
 use cutting::Cutting;
@@ -105,7 +106,7 @@ impl Pass<'_> {
 
 impl Node {
     /// The root for a connected instance, of which `labels` is a good clustering.
-    pub fn root(instance: Instance, labels: &[u32], rng: Rng) -> Self {
+    pub fn root(instance: Arc<Instance>, labels: &[u32], rng: Rng) -> Self {
         Self::new(instance.base_cost(), State::Root(Box::new(Root::new(instance, labels))), rng, false)
     }
 
@@ -256,7 +257,7 @@ impl Node {
                 let is_stalled = cutting.round(goal, &mut self.best, terms, &mut self.rng, meter);
                 self.raise_bound(cutting.bound);
                 // Two children and their instances take about as much again.
-                let has_room = 2 * cutting.bytes() + 2 * cutting.instance.bytes() <= meter.memory();
+                let has_room = 2 * cutting.bytes() + 3 * cutting.instance.bytes() <= meter.memory();
                 let goal = self.goal(goal, terms);
                 if is_stalled && has_room && self.bound < goal && !meter.interrupted() {
                     self.hand_over(cutting, goal, terms, meter);
@@ -290,7 +291,7 @@ impl Node {
         if groups.count() == 1 {
             work::count(Counter::Nodes, 1);
             let relaxation = Relaxation::from_warm_start(&instance, start, &mut self.rng, meter);
-            let cutting = Cutting::new(instance, relaxation, self.is_branch, terms);
+            let cutting = Cutting::new(instance.into(), relaxation, self.is_branch, terms);
             self.raise_bound(cutting.bound);
             self.state = State::Cutting(Box::new(cutting));
             return;

@@ -1,5 +1,7 @@
 //! What the root does before any round: the bounds that take about linear time, and then its relaxation.
 
+use std::sync::Arc;
+
 use super::cutting::Cutting;
 use super::{Node, State, Terms};
 use crate::bound::{Forest, Lattice, Packing, Relaxation, StarPacker, has_light_unlisted_pairs};
@@ -8,7 +10,7 @@ use crate::search::{self, Candidate};
 use crate::work::{self, Counter, Meter};
 
 pub struct Root {
-    instance: Instance,
+    instance: Arc<Instance>,
     /// The best clustering known, which guides the packings.
     pub guide: Candidate,
     next: Task,
@@ -24,14 +26,14 @@ enum Task {
 }
 
 impl Root {
-    pub fn new(instance: Instance, labels: &[u32]) -> Self {
+    pub fn new(instance: Arc<Instance>, labels: &[u32]) -> Self {
         Self { guide: Candidate::new(&instance, labels.to_vec()), instance, next: Task::QuickBounds }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.next {
-            Task::Reseat(_, packer) | Task::Relax(Some(packer)) => self.instance.bytes() + packer.bytes(),
-            _ => self.instance.bytes(),
+            Task::Reseat(_, packer) | Task::Relax(Some(packer)) => self.instance.unshared_bytes() + packer.bytes(),
+            _ => self.instance.unshared_bytes(),
         }
     }
 }
@@ -40,7 +42,7 @@ impl Node {
     /// Does the root's next task, if the meter has the ticks and memory for it. Otherwise the turn goes by.
     pub(super) fn step_root(&mut self, mut root: Box<Root>, goal: Weight, terms: &Terms, meter: &Meter) {
         let (instance, labels, tuning) = (&root.instance, &root.guide.labels, meter.tuning());
-        let has_room = instance.bytes() + Relaxation::least_bytes(instance) <= meter.memory();
+        let has_room = instance.unshared_bytes() + Relaxation::least_bytes(instance) <= meter.memory();
         let long_ticks = tuning.long_packing_ticks * instance.size();
         // A run of fixed length pays for a long packing beforehand, since it may never have the ticks.
         let wait = if terms.is_open_ended { tuning.packing_wait.min(long_ticks / 20) } else { long_ticks / 4 };

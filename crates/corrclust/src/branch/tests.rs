@@ -31,7 +31,7 @@ fn a_tree_never_bounds_above_the_optimum_and_ends_on_it() {
         let instance = derived_instance(rng, 12);
         let (least, alone) = (optimum(&instance), instance.vertices().collect::<Vec<_>>());
         let cutoff = least + rng.i64(1..20);
-        let mut root = Node::root(instance.clone(), &alone, rng.fork());
+        let mut root = Node::root(instance.clone().into(), &alone, rng.fork());
         while !root.advance(cutoff, &terms, &meter.fresh(1)) {
             assert!(root.bound <= least);
             hand_overs += hand_over_everywhere(&mut root, cutoff, &terms, meter);
@@ -53,7 +53,7 @@ fn the_bound_rises_long_before_the_tree_is_done() {
     for_each_seed(1, |rng, meter| {
         let (instance, terms) = (dense_instance(rng, 60), TERMS);
         let first = crate::search::first_answer(&instance, rng, meter);
-        let mut root = Node::root(instance, &first.labels, rng.fork());
+        let mut root = Node::root(instance.into(), &first.labels, rng.fork());
         let mut bounds = Vec::new();
         while bounds.len() < 5 {
             assert!(!root.advance(first.cost, &terms, &meter.fresh(60_000_000)));
@@ -69,7 +69,7 @@ fn a_tree_makes_do_with_the_memory_that_it_is_given() {
         let (instance, terms) = (dense_instance(rng, 60), TERMS);
         let first = crate::search::first_answer(&instance, rng, meter);
         for memory in [2 * instance.bytes(), 300_000, 1_500_000] {
-            let mut root = Node::root(instance.clone(), &first.labels, rng.fork());
+            let mut root = Node::root(instance.clone().into(), &first.labels, rng.fork());
             for _ in 0..30 {
                 root.advance(first.cost, &terms, &meter.fresh(10_000_000).with_memory(memory));
                 assert!(root.bytes() <= memory, "{} of {memory}", root.bytes());

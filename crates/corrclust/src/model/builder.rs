@@ -118,7 +118,7 @@ impl ProblemBuilder {
         let (rules, units) = (Rules::default(), Units::default());
         let total = weights.total - unlisted * products;
         Ok(Problem {
-            instance,
+            instance: instance.into(),
             scale,
             units,
             total,

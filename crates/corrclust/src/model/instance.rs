@@ -1,6 +1,7 @@
 //! A signed graph with integer weights, as sorted adjacency rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{FORBIDDEN, Mass, Masses, Share, SourceSet, Vertex, Weight};
 use crate::work::parallel::{self, GRAIN};
@@ -108,6 +109,11 @@ impl Instance {
     pub fn bytes(&self) -> usize {
         let rows = size_of_val(&self.offsets[..]) + size_of_val(&self.targets[..]) + size_of_val(&self.excesses[..]);
         rows + self.masses.bytes() + size_of_val(&self.sources[..])
+    }
+
+    /// The same, or nothing if another owner has it too and counts it.
+    pub(crate) fn unshared_bytes(self: &Arc<Self>) -> usize {
+        if Arc::strong_count(self) == 1 { self.bytes() } else { 0 }
     }
 
     /// The weight of an unlisted pair of vertices that each have a mass of 1 and share no group; never positive.

@@ -1,6 +1,7 @@
 //! A problem as a user states it: real weights, possibly repeated pairs, masses, groups and hard rules.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
@@ -60,7 +61,7 @@ impl Repeats {
 /// A checked problem: vertices `0..n`, weighted pairs, the weight of all other pairs, and hard rules.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    pub(super) instance: Instance,
+    pub(super) instance: Arc<Instance>,
     pub(super) scale: Scale,
     pub(super) units: Units,
     /// The absolute weight that the scale leaves room for.
@@ -114,7 +115,7 @@ impl Problem {
             main: None,
             loops: 0,
             repeats: 0,
-            instance,
+            instance: Arc::new(instance),
         }
     }
 
@@ -201,6 +202,10 @@ impl Problem {
     /// The weights in integer units, without the rules.
     pub fn instance(&self) -> &Instance {
         &self.instance
+    }
+
+    pub(crate) fn shared_instance(&self) -> Arc<Instance> {
+        self.instance.clone()
     }
 
     /// A weight or cost of [`Self::instance`] on the scale of the input.

@@ -1,7 +1,7 @@
 //! From a problem to its jobs: impose the rules, part the components, presolve each, and part it again.
 
-use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
@@ -17,15 +17,15 @@ use crate::{Problem, presolve};
 const BATCH: usize = 16;
 
 /// An instance, and perhaps a clustering of it to begin from.
-struct Subproblem<'a> {
-    instance: Cow<'a, Instance>,
+struct Subproblem {
+    instance: Arc<Instance>,
     start: Option<Vec<u32>>,
 }
 
-impl Subproblem<'_> {
+impl Subproblem {
     /// The task on the contraction that `map` leads to.
-    fn contracted<'b>(self, instance: Instance, map: &VertexMap) -> Subproblem<'b> {
-        Subproblem { instance: Cow::Owned(instance), start: self.start.map(|start| map.project(&start)) }
+    fn contracted(self, instance: Instance, map: &VertexMap) -> Subproblem {
+        Subproblem { instance: Arc::new(instance), start: self.start.map(|start| map.project(&start)) }
     }
 }
 
@@ -38,8 +38,8 @@ pub struct Divider<'a> {
 
 impl Divider<'_> {
     /// The jobs, each with its first answer, and the number of components before any reduction.
-    pub fn divide<'a>(&self, problem: &'a Problem, start: Option<Vec<u32>>) -> (Split<'a>, usize) {
-        let (mut task, mut map) = (Subproblem { instance: Cow::Borrowed(problem.instance()), start }, None);
+    pub fn divide(&self, problem: &Problem, start: Option<Vec<u32>>) -> (Split, usize) {
+        let (mut task, mut map) = (Subproblem { instance: problem.shared_instance(), start }, None);
         if !problem.rules().is_empty() {
             let (ruled, linked) = problem.rules().impose(problem.instance());
             count(Counter::RemovedByMustLinks, problem.vertex_count() - linked.count());
@@ -60,7 +60,7 @@ impl Divider<'_> {
     }
 
     /// `sets` are the components of the task, unless it is known to be connected.
-    fn presolve<'a>(&self, task: Subproblem<'a>, sets: Option<SharedUnionFind>) -> Split<'a> {
+    fn presolve(&self, task: Subproblem, sets: Option<SharedUnionFind>) -> Split {
         let tuning = self.meter.tuning();
         let least_yield =
             if self.settings.effort == Effort::Fast { tuning.fast_presolve_yield } else { tuning.presolve_yield };
@@ -75,7 +75,7 @@ impl Divider<'_> {
             && let Some((instance, spare)) = timed(Phase::Presolve, set_apart)
         {
             count(Counter::RemovedAsSpareTwins, spare);
-            (task.instance, is_changed) = (Cow::Owned(instance), true);
+            (task.instance, is_changed) = (Arc::new(instance), true);
         }
         let split = match if is_changed { Some(task.instance.positive_sets()) } else { sets } {
             Some(sets) => self.open_each(task, sets),
@@ -90,7 +90,7 @@ impl Divider<'_> {
     }
 
     /// A job for each component.
-    fn open_each<'a>(&self, task: Subproblem<'a>, sets: SharedUnionFind) -> Split<'a> {
+    fn open_each(&self, task: Subproblem, sets: SharedUnionFind) -> Split {
         if self.stays_whole(&task.instance) && sets.has_giant() {
             drop(sets);
             return self.open(0, task);
@@ -98,7 +98,7 @@ impl Divider<'_> {
         self.by_component(task, sets, |component, part| self.open(component, part)).0
     }
 
-    fn open<'a>(&self, component: usize, Subproblem { instance, start }: Subproblem<'a>) -> Split<'a> {
+    fn open(&self, component: usize, Subproblem { instance, start }: Subproblem) -> Split {
         let rng = Rng::with_seed(self.settings.seed ^ (component as u64).wrapping_mul(GOLDEN_64));
         let job = Job::new(component, instance, start, self.settings.certificate, rng, &self.meter.fresh(u64::MAX));
         Split::of_one(job)
@@ -106,12 +106,12 @@ impl Divider<'_> {
 
     /// Settles the components that hold no conflict or are small enough to enumerate, and splits the others by `work`.
     /// Also returns the number of components.
-    fn by_component<'a>(
+    fn by_component(
         &self,
         task: Subproblem,
         sets: SharedUnionFind,
-        work: impl Fn(usize, Subproblem<'a>) -> Split<'a> + Sync,
-    ) -> (Split<'a>, usize) {
+        work: impl Fn(usize, Subproblem) -> Split + Sync,
+    ) -> (Split, usize) {
         let (labels, component_count) = sets.into_labels();
         let components = MemberLists::new(&labels, component_count);
         let places = components.places();
@@ -143,14 +143,14 @@ impl Divider<'_> {
     }
 
     /// Deals with a range of components. The split that it returns has their jobs and their cost, but no labels.
-    fn settle_range<'a>(
+    fn settle_range(
         &self,
         Whole { task, components, places }: &Whole,
         range: Range<usize>,
         mut labels: &mut [u32],
         mut homes: &mut [Vertex],
-        work: &impl Fn(usize, Subproblem<'a>) -> Split<'a>,
-    ) -> Split<'a> {
+        work: &impl Fn(usize, Subproblem) -> Split,
+    ) -> Split {
         let (instance, mut found) = (&*task.instance, Split::default());
         let enumerable = if self.settings.certificate { 1 } else { self.meter.tuning().enumerated_vertices };
         let (mut conflict_free, mut enumerated) = (0, 0);
@@ -175,7 +175,7 @@ impl Divider<'_> {
                 self.meter.look_at_clock();
                 let start = task.start.as_ref().map(|start| compact(members.iter().map(|&v| start[v as usize])));
                 let mut inner =
-                    work(component, Subproblem { instance: Cow::Owned(instance.induced(members, places)), start });
+                    work(component, Subproblem { instance: Arc::new(instance.induced(members, places)), start });
                 labels.iter_mut().zip(&inner.labels).for_each(|(label, &place)| *label = members[place as usize]);
                 homes.iter_mut().zip(&inner.homes).for_each(|(home, &place)| *home = members[place as usize]);
                 inner
@@ -192,8 +192,8 @@ impl Divider<'_> {
 }
 
 /// A task with its components.
-struct Whole<'a, 'b> {
-    task: &'a Subproblem<'b>,
+struct Whole<'a> {
+    task: &'a Subproblem,
     components: &'a MemberLists,
     places: &'a [(u32, u32)],
 }

@@ -1,6 +1,6 @@
 //! The work on one component: a first answer, then turns that search and bound share.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fastrand::Rng;
@@ -19,12 +19,12 @@ struct Kernelized {
     first: Candidate,
 }
 
-pub struct Job<'a> {
+pub struct Job {
     /// The number of the component, by which a certificate orders its parts.
     pub component: usize,
     pub record: Record,
     /// The component or its kernel. Emptied once the job is done.
-    instance: Cow<'a, Instance>,
+    instance: Arc<Instance>,
     best: Candidate,
     kernel: Option<Box<Kernelized>>,
     tree: Option<Box<Node>>,
@@ -38,12 +38,12 @@ pub struct Job<'a> {
     rng: Rng,
 }
 
-impl<'a> Job<'a> {
+impl Job {
     /// Finds a first answer. An assignment is solved with that. Unless the bound must be certified, the budgeted rules
     /// shrink any other instance where they can.
     pub fn new(
         component: usize,
-        mut instance: Cow<'a, Instance>,
+        mut instance: Arc<Instance>,
         start: Option<Vec<u32>>,
         certify: bool,
         mut rng: Rng,
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
             wants_kernel.then(|| timed(Phase::Presolve, || rules::shrink(&instance, best.cost, meter))).flatten();
         let kernel = shrunk.map(|mut shrunk| {
             count(Counter::RemovedByKernelRules, instance.vertex_count() - shrunk.instance.vertex_count());
-            instance = Cow::Owned(std::mem::take(&mut shrunk.instance));
+            instance = Arc::new(std::mem::take(&mut shrunk.instance));
             let answer = timed(Phase::FirstAnswer, || search::first_answer(&instance, &mut rng, meter));
             Box::new(Kernelized { shrunk, first: std::mem::replace(&mut best, answer) })
         });
@@ -96,8 +96,7 @@ impl<'a> Job<'a> {
 
     /// The memory that the job holds from the start.
     pub fn own_bytes(&self) -> usize {
-        let copy = if let Cow::Owned(instance) = &self.instance { instance.bytes() } else { 0 };
-        size_of::<Self>() + copy + 8 * self.vertex_count() + self.floor_proof.0.capacity()
+        size_of::<Self>() + self.instance.unshared_bytes() + 8 * self.vertex_count() + self.floor_proof.0.capacity()
     }
 
     /// The memory that its tree holds.
@@ -148,7 +147,7 @@ impl<'a> Job<'a> {
         let search_meter = meter.fresh(turn.search_ticks).with_memory(turn.walk_bytes);
         let (cost, bound) = (self.cost(), self.bound());
         let cutoff = terms.target(cost) - self.spent();
-        let (instance, best, mut rng) = (&*self.instance, &self.best, self.rng.fork());
+        let (instance, best, mut rng) = (&self.instance, &self.best, self.rng.fork());
 
         // What the search finds counts only if the bound did not finish, however the two are scheduled.
         let proved = AtomicBool::new(false);
@@ -189,6 +188,15 @@ impl<'a> Job<'a> {
         if self.is_proved(terms) {
             (self.instance, self.search) = Default::default();
             self.tree.iter_mut().for_each(|tree| tree.close(terms));
+        }
+    }
+
+    /// Takes a turn in which the bound goes first, and its tree is freed before the search begins.
+    pub fn advance_in_order(&mut self, turn: Turn, terms: &Terms, meter: &Meter) {
+        self.advance(Turn { search_ticks: 0, ..turn }, terms, meter);
+        if !self.is_proved(terms) {
+            self.park(terms);
+            self.advance(Turn { bound_ticks: 0, ..turn }, terms, meter);
         }
     }
 

@@ -9,8 +9,10 @@ use super::job::Job;
 use super::share::{Turn, most_fast_ticks};
 use super::split::Split;
 use super::{Effort, Settings};
+use crate::bound::Relaxation;
 use crate::branch::Terms;
 use crate::model::Weight;
+use crate::search;
 use crate::work::{Context, Counter, Meter, count, parallel};
 
 /// The share of the spare memory that goes to the trees, and to further walks. The rest covers fragmentation.
@@ -133,14 +135,15 @@ impl Round<'_> {
                 let own_bytes = (memory * share) as usize;
                 held -= job.tree_bytes();
                 let may_borrow = 2 * own_bytes < shift_bytes;
-                let turn = plan(
-                    job,
-                    share,
-                    if may_borrow { own_bytes.max(shift_bytes.saturating_sub(held)) } else { own_bytes },
-                );
+                let tree_bytes = if may_borrow { own_bytes.max(shift_bytes.saturating_sub(held)) } else { own_bytes };
+                // A tree that has no room beside the search goes first, in the memory of both.
+                let goes_first = tree_bytes < Relaxation::least_bytes(job.instance());
+                let lent = if goes_first { TREE_SHARE * search::scratch_bytes(job.instance()) as f64 } else { 0.0 };
+                let turn = plan(job, share, tree_bytes + lent as usize);
                 let walk_bytes = (WALK_SHARE * self.spare as f64 * shift_share) as usize;
                 let threads = (threads as f64 * share).round() as usize;
-                job.advance(Turn { walk_bytes, threads, ..turn }, self.terms, &meter);
+                let advance = if goes_first { Job::advance_in_order } else { Job::advance };
+                advance(job, Turn { walk_bytes, threads, ..turn }, self.terms, &meter);
                 if may_borrow && job.tree_bytes() > own_bytes && !job.is_proved(self.terms) {
                     job.park(self.terms);
                 }
@@ -157,7 +160,7 @@ fn size_of_all(jobs: &[&mut Job]) -> u64 {
 }
 
 /// Cuts the jobs into at most `count` runs, each with at least its even share of their size.
-fn shifts<'a, 'b, 'c>(jobs: &'a mut [&'b mut Job<'c>], count: usize) -> Vec<&'a mut [&'b mut Job<'c>]> {
+fn shifts<'a, 'b>(jobs: &'a mut [&'b mut Job], count: usize) -> Vec<&'a mut [&'b mut Job]> {
     let mut left = size_of_all(jobs);
     let (least, mut lengths, mut length, mut size) = (left / count as u64, Vec::new(), 0, 0);
     for job in &*jobs {

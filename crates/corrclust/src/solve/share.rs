@@ -4,8 +4,8 @@ use super::job::Job;
 use super::{Effort, Settings};
 use crate::model::{Instance, Weight};
 
-/// A relaxation needs at least this many times the memory of its instance.
-const LEAST_TREE_FACTOR: usize = 3;
+/// The cheapest bound needs this many times the memory of its instance.
+const LEAST_TREE_FACTOR: usize = 2;
 
 /// What a job may use in one turn.
 #[derive(Clone, Copy)]

@@ -7,15 +7,15 @@ use crate::model::{Vertex, VertexMap, Weight, embed};
 use crate::work::parallel;
 
 /// A job, and for each of its vertices the one that stands for it.
-pub struct PlacedJob<'a> {
-    pub job: Job<'a>,
+pub struct PlacedJob {
+    pub job: Job,
     pub members: Vec<Vertex>,
 }
 
 /// The jobs that are left of an instance, and the clusters that lie in none.
 #[derive(Default)]
-pub struct Split<'a> {
-    pub parts: Vec<PlacedJob<'a>>,
+pub struct Split {
+    pub parts: Vec<PlacedJob>,
     /// How many components held a conflict and were solved outright.
     pub solved: usize,
     /// The cost outside the jobs.
@@ -26,9 +26,9 @@ pub struct Split<'a> {
     pub homes: Vec<Vertex>,
 }
 
-impl<'a> Split<'a> {
+impl Split {
     /// An instance that is one job.
-    pub fn of_one(job: Job<'a>) -> Self {
+    pub fn of_one(job: Job) -> Self {
         let all = || parallel::collect(job.vertex_count(), |v| v as Vertex);
         let (labels, homes, members) = (vec![0; job.vertex_count()], all(), all());
         Self { parts: vec![PlacedJob { job, members }], labels, homes, ..Self::default() }
@@ -51,7 +51,7 @@ impl<'a> Split<'a> {
         self
     }
 
-    pub fn jobs(&self) -> impl Iterator<Item = &Job<'a>> {
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
         self.parts.iter().map(|part| &part.job)
     }
 

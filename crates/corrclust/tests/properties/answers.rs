@@ -155,6 +155,25 @@ fn a_run_makes_do_with_little_memory_and_refuses_too_little() {
     });
 }
 
+/// The default limit leaves a huge problem hardly more than its 200 bytes a pair.
+#[test]
+fn a_giant_component_gets_its_bound_in_the_default_bytes_a_pair() {
+    const SIDE: u32 = 120;
+    for steps in [&[1, SIDE][..], &[1, 3, SIDE, 3 * SIDE]] {
+        for_seeds(1, |rng| {
+            let tile = |v: u32| (v / SIDE / 8, v % SIDE / 8);
+            let ends = (0..SIDE * SIDE).flat_map(|u| steps.iter().map(move |step| (u, u + step)));
+            let noisy = |(u, v)| Pair::new(u, v, f64::from(if tile(u) == tile(v) { 5 } else { -5 } + rng.i32(-8..=8)));
+            let case = Case { n: (SIDE * (SIDE + 3)) as usize, pairs: ends.map(noisy).collect(), ..Case::default() };
+            let per_pair =
+                Settings::default_memory_limit(case.n, case.pairs.len()) - Settings::default_memory_limit(0, 0);
+            let settings = Settings::default().with_memory_limit(corrclust::least_memory(0, 0) + per_pair);
+            let solution = case.solve(&settings.with_effort(Effort::Fast).with_certificate(true));
+            assert!(solution.lower_bound > 0.8 * solution.cost, "{} of {}", solution.lower_bound, solution.cost);
+        });
+    }
+}
+
 #[test]
 fn vertices_in_no_pair_do_not_coarsen_the_proof() {
     for_seeds(2, |rng| {
