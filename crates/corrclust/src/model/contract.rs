@@ -59,13 +59,13 @@ impl<'a> LabelledRows<'a> {
     fn next(&mut self) -> (&[u32], &[Weight]) {
         if self.rows_left == 0 {
             let batch = &self.vertices[..self.vertices.len().min(Self::BATCH)];
-            self.instance.fetch_rows(batch);
+            self.instance.fetch_rows(&self.vertices[..self.vertices.len().min(2 * Self::BATCH)]);
             self.fetched.clear();
-            batch
-                .iter()
-                .for_each(|&v| self.fetched.extend(self.instance.listed(v).iter().map(|&u| self.labels[u as usize])));
+            batch.iter().for_each(|&v| self.fetched.extend_from_slice(self.instance.listed(v)));
+            self.fetched.iter_mut().for_each(|entry| *entry = self.labels[*entry as usize]);
             (self.rows_left, self.next) = (batch.len(), 0);
         }
+        self.vertices.get(Self::BATCH).inspect(|&&later| self.instance.fetch_around(later, self.labels));
         let excesses = self.instance.row(*self.vertices.split_off_first().expect("a row is left")).1;
         (self.rows_left, self.next) = (self.rows_left - 1, self.next + excesses.len());
         (&self.fetched[self.next - excesses.len()..self.next], excesses)

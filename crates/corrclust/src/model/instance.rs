@@ -11,6 +11,8 @@ use crate::work::{Tuning, prefetch};
 const DENSE: f64 = 1.0 / 6.0;
 /// Rows with fewer entries in all are in the cache anyway.
 const CACHED_ENTRIES: usize = 1 << 17;
+/// And so are the values of neighbours that lie within this many vertices.
+const CACHED_SPAN: usize = 1 << 20;
 
 /// A signed graph with integer weights.
 ///
@@ -221,6 +223,17 @@ impl Instance {
                     prefetch(&self.excesses, entry);
                 }
             }
+        }
+    }
+
+    /// Brings the values of a vertex's neighbours into the cache, if they lie far apart. Called some rows ahead, it
+    /// hides their misses behind the work on the rows between.
+    #[inline]
+    pub(crate) fn fetch_around<T>(&self, v: Vertex, values: &[T]) {
+        if let row @ [first, .., last] = self.listed(v)
+            && (last - first) as usize >= CACHED_SPAN
+        {
+            row.iter().for_each(|&u| prefetch(values, u as usize));
         }
     }
 

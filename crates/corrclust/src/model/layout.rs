@@ -70,8 +70,8 @@ impl Layout {
                 weight_bits: bits.iter_mut(),
             });
         }
-        parallel::map_tasks(pairs.chunks(per_dealer).zip(slots), |(pairs, slots)| deal(pairs, slots, shift));
-        drop(pairs);
+        let dealers = pairs.chunks(per_dealer).map(<[_]>::len).zip(slots).collect();
+        parallel::consume(pairs, dealers, |pairs, slots| deal(pairs, slots, shift));
 
         let mut offsets = vec![0; vertices + 1];
         let each = || lengths.iter().copied();
@@ -164,10 +164,9 @@ fn sort_bucket(
 }
 
 /// Keeps the first `kept` entries of each bucket.
-fn close_gaps<T: Copy + Default + Send>(mut entries: Vec<T>, lengths: &[usize], kept: &[usize]) -> Vec<T> {
+fn close_gaps<T: Copy + Default + Send + Sync>(entries: Vec<T>, lengths: &[usize], kept: &[usize]) -> Vec<T> {
     let mut closed = vec![T::default(); kept.iter().sum()];
-    let tasks = parallel::pieces(&mut closed, kept.iter().copied())
-        .zip(parallel::pieces(&mut entries, lengths.iter().copied()));
-    parallel::map_tasks(tasks, |(to, from)| to.copy_from_slice(&from[..to.len()]));
+    let tasks = lengths.iter().copied().zip(parallel::pieces(&mut closed, kept.iter().copied())).collect();
+    parallel::consume(entries, tasks, |from, to| to.copy_from_slice(&from[..to.len()]));
     closed
 }

@@ -148,9 +148,13 @@ impl Problem {
     }
 
     /// Maps consecutive runs of [`Self::pairs`], side by side.
-    pub(super) fn map_pairs<R: Send>(&self, work: impl Fn(&mut dyn Iterator<Item = Pair>) -> R + Sync) -> Vec<R> {
+    pub(super) fn map_pairs<R: Send>(&self, work: impl Fn(Vec<Pair>) -> R + Sync) -> Vec<R> {
         let blocks = self.instance.blocks().into_iter().enumerate();
-        parallel::map_tasks(blocks, |(index, block)| work(&mut self.pairs_of_block(index, block)))
+        parallel::map_tasks(blocks, |(index, block)| {
+            let mut pairs = Vec::with_capacity(self.instance.rows(block.clone()).0.len());
+            self.pairs_of_block(index, block).for_each(|pair| pairs.push(pair));
+            work(pairs)
+        })
     }
 
     fn pairs_of_block(&self, index: usize, block: Range<Vertex>) -> impl Iterator<Item = Pair> + Clone + '_ {
@@ -256,13 +260,17 @@ impl Problem {
         let mass_unit = 2_f64.powi((total_mass.max(1e-150).log2().ceil() as i32) - 62);
         let mass = |v: Vertex| (self.mass(v) / mass_unit) as u64;
         let blocks = self.map_pairs(|pairs| {
-            pairs.fold((0.0, 0), |(cost, listed_products), Pair { u, v, weight }| {
-                if labels[u as usize] != labels[v as usize] {
-                    return (cost + weight.max(0.0), listed_products);
+            // In a loop of their own, the cache misses on the labels overlap.
+            let inside: Vec<bool> =
+                pairs.iter().map(|pair| labels[pair.u as usize] == labels[pair.v as usize]).collect();
+            let (mut cost, mut listed_products) = (0.0, 0);
+            for (Pair { u, v, weight }, is_inside) in pairs.into_iter().zip(inside) {
+                cost += std::hint::select_unpredictable(is_inside, -weight, weight).max(0.0);
+                if self.unlisted != 0.0 && is_inside && !self.share_a_group(u, v) {
+                    listed_products += u128::from(mass(u)) * u128::from(mass(v));
                 }
-                let product = if self.share_a_group(u, v) { 0 } else { u128::from(mass(u)) * u128::from(mass(v)) };
-                (cost + (-weight).max(0.0), listed_products + product)
-            })
+            }
+            (cost, listed_products)
         });
         let listed_cost = blocks.iter().fold(0.0, |cost, block| cost + block.0);
         if self.unlisted == 0.0 {

@@ -183,6 +183,25 @@ pub fn pieces<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) 
     lengths.into_iter().map(move |length| items.split_off_mut(..length).expect("the pieces fit the slice"))
 }
 
+/// Gives each task its piece of a list, in order and by the length that comes with it. A long list is worked off from
+/// its end in a few waves, and freed as that goes, so that its pages can serve what the tasks write.
+pub(crate) fn consume<T: Sync, Task: Send>(
+    mut items: Vec<T>,
+    mut tasks: Vec<(usize, Task)>,
+    work: impl Fn(&[T], Task) + Sync,
+) {
+    let wave = tasks.len().div_ceil(if items.len() < 128 * GRAIN { 1 } else { 4 });
+    while !tasks.is_empty() {
+        let tasks = tasks.split_off(tasks.len().saturating_sub(wave));
+        let kept = items.len() - tasks.iter().map(|task| task.0).sum::<usize>();
+        let mut rest = &items[kept..];
+        let with_piece = |(length, task)| (rest.split_off(..length).expect("the pieces fit the list"), task);
+        map_tasks(tasks.into_iter().map(with_piece), |(piece, task)| work(piece, task));
+        items.truncate(kept);
+        items.shrink_to_fit();
+    }
+}
+
 /// Where each of some consecutive pieces of these lengths begins.
 pub fn starts<N: Copy + Default + Add<Output = N>>(lengths: impl IntoIterator<Item = N>) -> impl Iterator<Item = N> {
     lengths.into_iter().scan(N::default(), |next, length| Some(std::mem::replace(next, *next + length)))
@@ -213,6 +232,15 @@ mod tests {
                 assert_eq!(concat(map_ranges(expected.len(), 999, |range| range.map(|i| i * 7).collect())), expected);
             });
         }
+    }
+
+    #[test]
+    fn a_list_that_is_consumed_in_waves_gives_each_task_its_own_piece() {
+        let list: Vec<u32> = (0..200 * GRAIN as u32 + 5).collect();
+        let mut copy = vec![0; list.len()];
+        let tasks = copy.chunks_mut(3 * GRAIN).map(|to| (to.len(), to)).collect();
+        with_threads(2, || consume(list.clone(), tasks, |from, to| to.copy_from_slice(from)));
+        assert!(copy == list);
     }
 
     #[test]

@@ -84,10 +84,12 @@ impl BlockView<'_, '_> {
     #[inline(always)]
     fn visit_all<S: Simd>(&mut self, simd: S, due: &[Vertex]) {
         let instance = self.shared.instance;
+        let mut ahead = due.iter().skip(BATCH);
         for batch in due.chunks(BATCH) {
             self.fetch(batch);
             let mut start = 0;
             for &v in batch {
+                ahead.next().inspect(|&&later| instance.fetch_around(later, &self.shared.labels));
                 let len = instance.listed(v).len();
                 let repulsion =
                     instance.unlisted() as f32 * if instance.unlisted() == 0 { 0.0 } else { instance.mass(v) as f32 };
