@@ -64,7 +64,7 @@ impl Relaxation {
     /// The same, but with the rows and multipliers of a greedy packing of cycles.
     pub fn of_cycles(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
         let price = |_, _, weight: Weight| weight.saturating_neg();
-        let pack = |variables: &mut Variables| pack_cycles(instance, labels, &price, variables, meter);
+        let pack = |variables: &mut Variables| pack_cycles(instance, labels, &price, variables, 0, meter);
         Self::with_rows(instance, labels, StepSize::new(instance, labels, meter), pack, meter)
     }
 

@@ -192,7 +192,7 @@ fn tasks_that_want_the_same_weight_never_both_get_it() {
             let (labels, least) = (first_labels(&instance, rng, meter), optimum(&instance));
             let (price, variables) =
                 (|_, _, w: i64| w.saturating_neg(), &mut variables::Variables::new(&instance, meter));
-            let amounts = packing::pack_cycles(&instance, &labels, &price, variables, meter).1;
+            let amounts = packing::pack_cycles(&instance, &labels, &price, variables, 0, meter).1;
             assert!(instance.base_cost() + amounts.iter().sum::<i64>() <= least);
             packed += amounts.len();
             if !instance.has_groups() {
@@ -215,6 +215,18 @@ fn packings_are_the_same_on_any_number_of_threads() {
             assert!(one.stars.len() > 100 && one.rows.len() > 100);
             assert_eq!((one.value, one.multipliers), (three.value, three.multipliers));
         });
+    });
+}
+
+#[test]
+fn a_packing_of_stars_stops_where_its_memory_ends() {
+    for_each_seed(1, |rng, meter| {
+        let instance = light_instance(rng, 10_000, 30_000);
+        let labels = first_labels(&instance, rng, meter);
+        let pack = |bytes| Packing::of_weighted_stars(&instance, &labels, &meter.fresh(u64::MAX).with_memory(bytes));
+        let [tight, no_cycles, ample] = [1_300_000, 3_000_000, usize::MAX].map(pack);
+        assert!(0 < tight.value && tight.value < no_cycles.value && no_cycles.value < ample.value);
+        assert_eq!((no_cycles.stars.len(), no_cycles.rows.len()), (ample.stars.len(), 0));
     });
 }
 

@@ -42,12 +42,12 @@ impl Node {
     /// Does the root's next task, if the meter has the ticks and memory for it. Otherwise the turn goes by.
     pub(super) fn step_root(&mut self, mut root: Box<Root>, goal: Weight, terms: &Terms, meter: &Meter) {
         let (instance, labels, tuning) = (&root.instance, &root.guide.labels, meter.tuning());
-        let has_room = instance.unshared_bytes() + Relaxation::least_bytes(instance) <= meter.memory();
+        let spare = meter.memory().checked_sub(instance.unshared_bytes() + Relaxation::least_bytes(instance));
         let long_ticks = tuning.long_packing_ticks * instance.size();
         // A run of fixed length pays for a long packing beforehand, since it may never have the ticks.
         let wait = if terms.is_open_ended { tuning.packing_wait.min(long_ticks / 20) } else { long_ticks / 4 };
         root.next = match std::mem::replace(&mut root.next, Task::QuickBounds) {
-            Task::QuickBounds => match self.bound_quickly(&root, goal, has_room, terms, meter) {
+            Task::QuickBounds => match self.bound_quickly(&root, goal, spare.is_some(), terms, meter) {
                 Some(next) => next,
                 None => return self.begin_with_cycles(*root, terms, meter),
             },
@@ -67,7 +67,7 @@ impl Node {
                 self.bound_by_weighted_stars(&root, long_ticks, terms, meter);
                 Task::Relax(None)
             }
-            Task::Relax(packer) if has_room => {
+            Task::Relax(packer) if spare >= Some(scattered_bytes(instance)) => {
                 let relaxation = match packer {
                     Some(packer) => Relaxation::of_stars(instance, labels, *packer, meter),
                     None => Relaxation::new(instance, labels, meter),
@@ -93,7 +93,7 @@ impl Node {
         meter: &Meter,
     ) -> Option<Task> {
         let (instance, tuning) = (&root.instance, meter.tuning());
-        let has_mass_term = instance.unlisted() != 0 && !instance.has_groups();
+        let has_mass_term = has_mass_term(instance);
         let pairs_per_vertex = instance.pair_count() as f64 / instance.vertex_count() as f64;
         if has_mass_term && pairs_per_vertex <= tuning.forest_pairs_per_vertex {
             self.bound_by_forest(instance, terms, meter);
@@ -172,6 +172,16 @@ impl Node {
         self.raise_bound(cutting.bound);
         self.state = State::Cutting(Box::new(cutting));
     }
+}
+
+/// Whether each unlisted pair weighs the product of its masses, as forests and packings of stars need.
+fn has_mass_term(instance: &Instance) -> bool {
+    instance.unlisted() != 0 && !instance.has_groups()
+}
+
+/// About what those leave behind in small blocks, which the allocator keeps and a relaxation's long lists cannot use.
+fn scattered_bytes(instance: &Instance) -> usize {
+    if has_mass_term(instance) { 128 * instance.vertex_count() + 28 * instance.pair_count() } else { 0 }
 }
 
 /// Whether many listed pairs weigh less than they would unlisted. Contraction makes negative pairs too, but not those.

@@ -6,10 +6,9 @@
 use std::time::Instant;
 
 use super::job::Job;
-use super::share::{Turn, most_fast_ticks};
+use super::share::{Turn, bound_goes_first, most_fast_ticks};
 use super::split::Split;
 use super::{Effort, Settings};
-use crate::bound::Relaxation;
 use crate::branch::Terms;
 use crate::model::Weight;
 use crate::search;
@@ -136,8 +135,7 @@ impl Round<'_> {
                 held -= job.tree_bytes();
                 let may_borrow = 2 * own_bytes < shift_bytes;
                 let tree_bytes = if may_borrow { own_bytes.max(shift_bytes.saturating_sub(held)) } else { own_bytes };
-                // A tree that has no room beside the search goes first, in the memory of both.
-                let goes_first = tree_bytes < Relaxation::least_bytes(job.instance());
+                let goes_first = bound_goes_first(job.instance(), self.settings, tree_bytes);
                 let lent = if goes_first { TREE_SHARE * search::scratch_bytes(job.instance()) as f64 } else { 0.0 };
                 let turn = plan(job, share, tree_bytes + lent as usize);
                 let walk_bytes = (WALK_SHARE * self.spare as f64 * shift_share) as usize;

@@ -2,6 +2,7 @@
 
 use super::job::Job;
 use super::{Effort, Settings};
+use crate::bound::Relaxation;
 use crate::model::{Instance, Weight};
 
 /// The cheapest bound needs this many times the memory of its instance.
@@ -83,6 +84,12 @@ impl Turn {
     pub fn of_search(ticks: u64) -> Self {
         Self { search_ticks: ticks, bound_ticks: 0, tree_bytes: 0, walk_bytes: 0, threads: 1 }
     }
+}
+
+/// Whether the bound goes before the search, in the memory of both: it has no room otherwise, or the search is idle.
+pub fn bound_goes_first(instance: &Instance, settings: &Settings, tree_bytes: usize) -> bool {
+    tree_bytes < Relaxation::least_bytes(instance)
+        || settings.effort == Effort::Fast && most_fast_ticks(settings, instance.size()) == 0
 }
 
 /// The most that a fast run spends on improving its first answer. On a huge instance that would gain next to nothing.

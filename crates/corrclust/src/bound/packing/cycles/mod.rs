@@ -40,14 +40,18 @@ struct Packing<'a> {
     amounts: Vec<i64>,
     /// Their sum.
     value: f64,
+    /// The memory that it may take.
+    memory: usize,
 }
 
 /// Cycles, and the weight that each takes from its pairs and adds to the bound. Stops when the meter runs out.
+/// The caller has `held` bytes of its memory.
 pub fn pack_cycles(
     instance: &Instance,
     labels: &[u32],
     price: Price,
     variables: &mut Variables,
+    held: usize,
     meter: &Meter,
 ) -> (Inequalities, Vec<i64>) {
     let costs = parallel::collect(variables.len(), |j| {
@@ -58,7 +62,9 @@ pub fn pack_cycles(
         row.extend(instance.neighbours(u).filter(|&(v, weight)| price(u, v, weight) < 0).map(|(v, _)| (v, 1.0)));
     });
     let (cycles, amounts) = Default::default();
-    let mut packing = Packing { instance, labels, price, variables, costs, support, cycles, amounts, value: 0.0 };
+    let memory = meter.memory().saturating_sub(held);
+    let mut packing =
+        Packing { instance, labels, price, variables, costs, support, cycles, amounts, value: 0.0, memory };
     for (hops, is_guided) in PASSES.into_iter().take_while(|_| !meter.exhausted()) {
         packing.listed_pass(hops, is_guided, meter);
         let most_hops = if instance.has_groups() { meter.tuning().group_hops } else { meter.tuning().unlisted_hops };
@@ -159,7 +165,7 @@ impl Packing<'_> {
         for tasks in steps(items, self.instance, meter) {
             sampled += tasks.iter().map(Range::len).sum::<usize>();
             // A cycle is held by its task, and then again as a row with its variable.
-            let (ticks, bytes) = (meter.left().div_ceil(tasks.len() as u64), self.spare_bytes(meter) / 2 / tasks.len());
+            let (ticks, bytes) = (meter.left().div_ceil(tasks.len() as u64), self.spare_bytes() / 2 / tasks.len());
             let found = parallel::map_tasks(tasks, |task| {
                 let own = meter.fresh(ticks).with_memory(bytes);
                 let mut seeker = Seeker::new(self, hops, &own);
@@ -168,7 +174,7 @@ impl Packing<'_> {
                 seeker.finish()
             });
             found.iter().for_each(|found| self.take(found));
-            if self.spare_bytes(meter) == 0 {
+            if self.spare_bytes() == 0 {
                 meter.give_up();
             }
             let (ticks, gain) = (meter.spent() - earlier.0, self.value - earlier.1);
@@ -183,8 +189,8 @@ impl Packing<'_> {
         }
     }
 
-    fn spare_bytes(&self, meter: &Meter) -> usize {
-        meter.memory().saturating_sub(2 * (self.variables.bytes() + self.cycles.bytes()))
+    fn spare_bytes(&self) -> usize {
+        self.memory.saturating_sub(2 * (self.variables.bytes() + self.cycles.bytes()))
     }
 
     /// The weight that the clustering's mistakes have left, as far as they have variables.

@@ -6,7 +6,7 @@ use super::{PLENTY, Packer};
 use crate::model::Vertex;
 use crate::work::Meter;
 
-/// Keeps every product of levels and coefficients, and the sum of a few, within 64 bits.
+/// Keeps a coefficient within 32 bits, and every product of levels and coefficients, and the sum of a few, within 64.
 const MAX_LEVEL: f64 = (1 << 30) as f64;
 
 #[derive(Clone, Copy)]
@@ -141,7 +141,9 @@ impl Packer<'_> {
             }
         }
         let mentions = leaves.iter().enumerate().flat_map(|(i, leaf)| {
-            self.mentions[leaf.vertex as usize].iter().map(move |&(star, coefficient)| (star, i, coefficient))
+            self.mentions[leaf.vertex as usize]
+                .iter()
+                .map(move |&(star, coefficient)| (star, i, i64::from(coefficient)))
         });
         let mut mentions: Vec<_> = mentions.collect();
         mentions.sort_unstable();
