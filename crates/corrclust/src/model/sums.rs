@@ -7,6 +7,8 @@ use crate::work::GOLDEN;
 const DIRECT_LABELS: usize = 1 << 12;
 const LEAST_SLOTS: usize = 1 << 10;
 const FREE: u32 = u32::MAX;
+/// Up to this many labels are sorted by comparing each with all.
+const FEW_LABELS: usize = 32;
 
 /// Sums of weights by label, in a table whose size does not grow with the instance.
 pub(crate) struct Sums {
@@ -45,7 +47,8 @@ impl Sums {
     #[inline]
     pub fn add(&mut self, label: u32, weight: Weight) {
         let mut index = (label.wrapping_mul(self.hash.0) >> self.hash.1) as usize;
-        while (self.slots[index].0 != label) & (self.slots[index].0 != FREE) {
+        // Whether the slot is free or has the label cannot be predicted, so one branch must test for both.
+        while (self.slots[index].0 ^ label).min(self.slots[index].0 ^ FREE) != 0 {
             index = (index + 1) & self.mask;
         }
         let slot = &mut self.slots[index];
@@ -68,8 +71,18 @@ impl Sums {
     pub fn drain_sorted(&mut self, order: &mut Vec<u64>, mut take: impl FnMut(u32, Weight)) {
         let taken = &self.taken[..std::mem::take(&mut self.len)];
         order.clear();
-        order.extend(taken.iter().map(|&index| u64::from(self.slots[index as usize].0) << 32 | u64::from(index)));
-        order.sort_unstable();
+        if taken.len() <= FEW_LABELS {
+            // The place of a label is the number of smaller ones, which takes no branch to count.
+            let mut labels = [i32::MAX; FEW_LABELS];
+            labels.iter_mut().zip(taken).for_each(|(label, &index)| *label = self.slots[index as usize].0 as i32);
+            order.resize(taken.len(), 0);
+            for (label, &index) in labels.iter().zip(taken) {
+                order[labels.iter().map(|other| u32::from(other < label)).sum::<u32>() as usize] = index.into();
+            }
+        } else {
+            order.extend(taken.iter().map(|&index| u64::from(self.slots[index as usize].0) << 32 | u64::from(index)));
+            order.sort_unstable();
+        }
         for &key in &*order {
             let (label, sum) = std::mem::replace(&mut self.slots[key as u32 as usize], (FREE, 0));
             take(label, sum);
