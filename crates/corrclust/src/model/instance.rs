@@ -203,8 +203,9 @@ impl Instance {
     /// The blocks of each synchronous step of a pass. A step takes every so-manyth block, so few neighbours share a
     /// step without sharing a block. A small instance is one block.
     pub(crate) fn steps(&self, tuning: &Tuning) -> Vec<Vec<Range<Vertex>>> {
-        let blocks =
-            self.blocks_of(if self.size() < tuning.propagation_size { usize::MAX / 2 } else { tuning.step_block });
+        let even = (self.targets.len() + self.vertex_count()) / (tuning.synchronous_steps * tuning.most_step_tasks);
+        let is_small = self.size() < tuning.propagation_size;
+        let blocks = self.blocks_of(if is_small { usize::MAX / 2 } else { tuning.step_block.max(even) });
         let step = |first: usize| blocks[first..].iter().step_by(tuning.synchronous_steps).cloned().collect();
         (0..tuning.synchronous_steps.min(blocks.len())).map(step).collect()
     }

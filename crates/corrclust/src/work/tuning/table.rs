@@ -117,6 +117,8 @@ tuning! {
     propagation_size: u64 = 600_000, 2..=1e9;
     /// The vertices and row entries in one task of such a step.
     step_block: usize = 1 << 15, 1..=1e6;
+    /// Or more, to keep a step to this many tasks. A long block finds more of its neighbours in the cache.
+    most_step_tasks: usize = 128, 1..=1e4;
     /// The most sweeps of them before a contraction.
     opening_sweeps: usize = 2, 0..=20;
     /// And after one.
