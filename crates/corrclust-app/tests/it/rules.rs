@@ -36,6 +36,15 @@ fn a_first_row_that_stands_out_from_a_list_of_records_is_not_taken_for_one() {
 }
 
 #[test]
+fn the_fences_of_a_pasted_list_are_not_taken_for_records() {
+    let folder = Folder::new();
+    for list in ["```\na\nz\n```\n", "```csv\nid\na\nz\n```\n", "id\nz\n```\n"] {
+        let options = Options { vertices: Some(folder.table("ids", list)), ..defaults() };
+        assert_refused("a b -1\n", &options, "Markdown fence");
+    }
+}
+
+#[test]
 fn rules_name_records_as_the_pairs_do() {
     let folder = Folder::new();
     let must_link = |pairs, rules| {

@@ -43,6 +43,10 @@ pub fn read_vertices(table: &Table, pairs: &Listing) -> Result<Vertices> {
         match mass {
             None => {
                 let (has_names, records) = (sheet.has_names, sheet.records(record, None)?);
+                // Any text can be an id, so the fences of a pasted list would become records.
+                if let Some(row) = records.iter().position(|(id, _)| id.starts_with("```") && ids.find(id).is_none()) {
+                    return Err(records.fault(row, Error::new("this is a Markdown fence, not an id; delete it")));
+                }
                 if !has_names && first_stands_out(&records, ids) {
                     let cause = format_args!(
                         "{} can be a header or a record in no pair; if it is a header, change it to \"id\", and if \
