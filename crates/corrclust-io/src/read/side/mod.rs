@@ -66,18 +66,23 @@ pub fn read_links(table: &Table, ids: &Ids) -> Result<Links> {
 }
 
 fn links_of(sheet: Sheet, ids: &Ids) -> Result<Links> {
-    let mut rows = sheet.empty_rows();
+    let (mut rows, mut draws) = (sheet.empty_rows(), Vec::new());
+    let drawn = sheet.names.iter().position(|name| name == Links::DRAWN);
     let Some(LinkColumns { records, verdict, is_scored, spare }) =
         sheet.decide(|table| LinkColumns::find(table, ids))?
     else {
-        return Ok(Links { rows, verdicts: None });
+        return Ok(Links { rows, verdicts: None, draws });
     };
     let (width, mut verdicts, mut names) = (records[0].len(), verdict.map(|_| Vec::new()), [Vec::new(), Vec::new()]);
-    let wanted: Vec<_> = records.into_iter().flatten().chain(verdict).chain(spare).collect();
+    let wanted: Vec<_> = records.into_iter().flatten().chain(verdict).chain(drawn).chain(spare).collect();
     sheet.for_each_row(&wanted, 2 * width, &mut |cells, place| {
         let (records, mut rest) = cells.split_at(2 * width);
         if let Some(verdicts) = &mut verdicts {
             verdicts.push(parse_verdict(&rest[0], is_scored)?);
+            rest = &rest[1..];
+        }
+        if drawn.is_some() {
+            draws.push(rest[0].clone());
             rest = &rest[1..];
         }
         if let Some(third) = rest.iter().find(|cell| ids.find(cell).is_some()) {
@@ -95,7 +100,7 @@ fn links_of(sheet: Sheet, ids: &Ids) -> Result<Links> {
         rows.push([text::utf8(&names[0])?, text::utf8(&names[1])?], place);
         Ok(())
     })?;
-    Ok(Links { rows, verdicts })
+    Ok(Links { rows, verdicts, draws })
 }
 
 fn parse_verdict(cell: &str, is_scored: bool) -> Result<Option<bool>> {

@@ -101,9 +101,19 @@ pub struct Links {
     pub(super) rows: Rows,
     /// `None` if the table has no such column.
     pub(super) verdicts: Option<Vec<Option<bool>>>,
+    /// Empty if the table has no column [`Self::DRAWN`].
+    pub(super) draws: Vec<String>,
 }
 
 impl Links {
+    /// The column in which a review says how each pair was drawn.
+    pub const DRAWN: &str = "drawn";
+
+    /// How the pair of a row was drawn; empty if the table does not say.
+    pub fn drawn(&self, row: usize) -> &str {
+        self.draws.get(row).map_or("", String::as_str)
+    }
+
     /// The two [names](Ids::name) of each row.
     pub fn iter(&self) -> impl Iterator<Item = [&str; 2]> + Clone {
         self.rows.iter()
