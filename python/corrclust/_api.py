@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from . import _inputs, _native
-from ._clustering import Findings, Result
+from ._clustering import Findings, Result, Sample
 from ._options import Options, ReadOptions, SweepOptions, split
 from ._problem import Problem, read
 
@@ -60,12 +60,13 @@ def sweep(
     *,
     threshold_probabilities: Iterable[float] = (),
     truth: Any = None,
+    sample: Sample | None = None,
     **options: Unpack[SweepOptions],
 ) -> Sweep:
     """Cluster at several thresholds, with connected components alongside, and score both if the `truth` is given.
 
     With no thresholds, they are -6 to 6 for log-odds, 0.01 to 0.99 for probabilities, and otherwise the deciles of
-    the weights. A `time_limit` is for each.
+    the weights. A `time_limit` is for each. `sample` is as for `Clustering.evaluate`.
     """
     if isinstance(pairs, Problem):
         raise TypeError("a Problem has its threshold already; sweep the pairs that it was read from")
@@ -79,6 +80,6 @@ def sweep(
         source = _native.Stored(source, in_memory=False)
         return Problem(_native.Problem(source, reading | {"unlisted": 0}), vocabulary, order=order).records
 
-    truth = None if truth is None else _inputs.clusters_table(truth, records, vocabulary)
+    truth = None if truth is None else (_inputs.clusters_table(truth, records, vocabulary), sample)
     text, rows = _native.sweep(source, reading, solving, list(thresholds), list(threshold_probabilities), truth)
     return Sweep(text, json.loads(rows))

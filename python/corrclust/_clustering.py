@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from ._problem import Problem
 
 
+Sample = Literal["entities", "records"]
+
+
 class Findings(dict[str, Any]):
     """A dict of figures that shows itself in words, as the command prints them."""
 
@@ -146,7 +149,9 @@ class Clustering:
         self,
         path: str | os.PathLike[str] | None = None,
         *,
-        limit: int = _native.USUAL_QUESTIONS,
+        audit: bool = False,
+        limit: int | None = None,
+        seed: int = 0,
         records: Any = None,
         show: str | Sequence[str] = (),
     ) -> Table:
@@ -155,13 +160,16 @@ class Clustering:
         Enter 1 for the same and 0 for different, and give the table or file to `solve` as `labels`.
 
         Args:
-            path: Also write them here, as CSV that is safe to open in a spreadsheet, or as Parquet.
-            limit: The most pairs.
+            path: Also write them to this new file, as CSV that is safe to open in a spreadsheet, or as Parquet.
+            audit: Draw a random sample instead, whose answers `evaluate` takes as `audit`.
+            limit: The most pairs: by default 100, or 300 for an audit.
+            seed: The seed of the random draws.
             records: A table or file of the records.
             show: Its columns to put beside each pair. No others are read.
         """
-        _check_limit(limit)
-        return Table(self._native.review(limit, *self._shown(records, show), path), self.problem._vocabulary)
+        _check_limit(limit or 0)
+        columns = self._native.review((audit, limit, seed), *self._shown(records, show), path)
+        return Table(columns, self.problem._vocabulary)
 
     def _shown(self, records: Any, show: str | Sequence[str]) -> tuple[Any, list[str]]:
         table = None if records is None else _inputs.table(records)
@@ -229,12 +237,25 @@ class Clustering:
         names = self.problem._vertex_records
         return Findings(text, json.loads(details, object_hook=lambda o: names[o["vertex"]] if "vertex" in o else o))
 
-    def evaluate(self, truth: Any) -> Findings:
-        """Pairwise and B-cubed precision, recall and F1, and adjusted Rand; and the same for connected components.
+    def evaluate(self, truth: Any = None, *, sample: Sample | None = None, audit: Any = None) -> Findings:
+        """Score the clusters against the `truth`, or estimate their scores from an `audit`.
 
-        `truth` takes any form that `Problem.clustering` does, and may cover only a sample.
+        Args:
+            truth: True clusters, in any form that `Problem.clustering` takes. They give pairwise and B-cubed
+                precision, recall and F1, and adjusted Rand; and the same for connected components.
+            sample: Needed if the truth omits records: it has all records of some "entities", or "records" that were
+                drawn one by one.
+            audit: The table or file of `review(audit=True)`, with its answers. It gives pairwise precision, recall
+                and F1, each with the `_low` and `_high` end of a 95% interval.
         """
-        text, figures = self._native.evaluate(self.problem._clusters_table(truth))
+        if (truth is None) == (audit is None) or (truth is None and sample is not None):
+            raise TypeError("evaluate takes either a truth, perhaps with its kind of sample, or an audit")
+        if truth is not None:
+            text, figures = self._native.evaluate((self.problem._clusters_table(truth), sample))
+        elif (table := _inputs.table(audit)) is None:
+            raise TypeError(f"audit must be a table or a path, not {type(audit).__name__}")
+        else:
+            text, figures = self._native.audit(table)
         return Findings(text, json.loads(figures))
 
     def __getstate__(self) -> dict[str, Any]:

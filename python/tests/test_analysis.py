@@ -54,7 +54,7 @@ def test_scores_agree_with_scikit_learn(noisy):
 
 
 def test_truth_may_be_a_sample_and_hold_unpaired_records():
-    scores = corrclust.solve(PAIRS).evaluate({"ann": "x", "anne": "x", "annie": "x"})
+    scores = corrclust.solve(PAIRS).evaluate({"ann": "x", "anne": "x", "annie": "x"}, sample="records")
     assert [scores[name] for name in ("records", "unpaired", "unlabelled", "pairwise_recall")] == [3, 1, 1, 1 / 3]
     with pytest.raises(ValueError, match="none of these ids"):
         corrclust.solve(PAIRS).evaluate({"zed": 1})

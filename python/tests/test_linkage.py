@@ -107,7 +107,7 @@ def test_a_review_is_safe_in_a_spreadsheet_and_reads_back_as_saved(delimiter, en
     assert {frozenset(cluster) for cluster in result.clusters} == {
         frozenset([name, f"x{place}"]) for place, name in enumerate(AWKWARD)
     }
-    assert "holds a reviewer's answers" in command(*review, status=2)
+    assert "this file exists" in command(*review, status=2)
 
 
 def test_names_last_through_files_frames_and_results(command, tmp_path):

@@ -1,12 +1,32 @@
 //! Holding clusters against an input, and against the truth.
 
-use corrclust::Vertex;
-use corrclust::analysis::{Evaluation, Grade, Truth};
-use corrclust_io::{Clusters, Error, Ids, Result, Table, quote, read_clusters};
-use hashbrown::HashMap;
+use corrclust::analysis::{Evaluation, Grade, Sample, Truth};
+use corrclust::{Pair, Vertex};
+use corrclust_io::{
+    Clusters, Error, Ids, Links, Named, Result, Table, quote, read_clusters, read_clusters_and_verdicts,
+};
+use hashbrown::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use crate::Dataset;
+use crate::labels::label;
+
+/// A [`Sample`] by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SampleKind(pub Sample);
+
+impl Named for SampleKind {
+    const ALL: &[(&'static str, Self)] = &[("entities", Self(Sample::Entities)), ("records", Self(Sample::Records))];
+}
+
+/// True clusters, and how their records were chosen if they are not all.
+#[derive(Debug)]
+pub struct TruthTable {
+    /// The clusters.
+    pub table: Table,
+    /// Needed if they omit a record of the input.
+    pub sample: Option<SampleKind>,
+}
 
 /// Reads a clustering that lists exactly the vertices of an input.
 pub fn read_clustering(table: &Table, ids: &Ids) -> Result<Vec<u32>> {
@@ -21,24 +41,60 @@ pub fn read_clustering(table: &Table, ids: &Ids) -> Result<Vec<u32>> {
 }
 
 /// Grades a clustering, and connected components, against the true clusters of some records.
-pub fn evaluate(dataset: &Dataset, labels: &[u32], truth: &Table) -> Result<Evaluation> {
-    Ok(Evaluation::new(labels, &dataset.reading.components(&dataset.problem), &read_truth(truth, &dataset.ids)?))
+pub fn evaluate(dataset: &Dataset, labels: &[u32], truth: &TruthTable) -> Result<Evaluation> {
+    let truth = read_truth(truth, &dataset.ids, dataset.problem.pairs())?;
+    Ok(Evaluation::new(labels, &dataset.reading.components(&dataset.problem), &truth))
 }
 
 /// Reads clusters that may omit vertices and list other records, but must have some in common with the input.
 pub fn read_overlapping(table: &Table, ids: &Ids) -> Result<Clusters> {
-    let clusters = read_clusters(table, ids)?;
+    overlapping(read_clusters(table, ids)?, table, ids)
+}
+
+fn overlapping(clusters: Clusters, table: &Table, ids: &Ids) -> Result<Clusters> {
     if clusters.missing.len() == ids.len() && !clusters.unknown.is_empty() {
         return Err(table.fault(Error::new("none of these ids is in the input")));
     }
     Ok(clusters)
 }
 
-pub(crate) fn read_truth(table: &Table, ids: &Ids) -> Result<Truth> {
-    let clusters = read_overlapping(table, ids)?;
+/// Verdicts on some pairs are mostly on the doubtful ones, and would give scores that say nothing of the clusters.
+fn check_complete(verdicts: &Links, ids: &Ids, listed: impl Iterator<Item = Pair>) -> Result<()> {
+    let rows = verdicts.iter().zip(verdicts.verdicts().unwrap_or_default());
+    let judged: HashSet<_> = rows.filter_map(|(names, &verdict)| Some(label(names, verdict?, ids)?.records)).collect();
+    let is_open = |&Pair { u, v, .. }: &Pair| u != v && !judged.contains(&(u.min(v), u.max(v)));
+    let Some(Pair { u, v, .. }) = listed.into_iter().find(is_open) else { return Ok(()) };
+    let error = Error::ambiguous(format_args!(
+        "these are verdicts on some pairs, not the truth: there is none on {} and {}. If the table has every true \
+         pair, keep just those rows, without the verdicts",
+        quote(&*ids.name(u)),
+        quote(&*ids.name(v))
+    ));
+    Err(error.advise("if `review` drew them as an audit, give them to `evaluate` as one", "audit"))
+}
+
+/// `listed` are the pairs of the input.
+pub(crate) fn read_truth(truth: &TruthTable, ids: &Ids, listed: impl Iterator<Item = Pair>) -> Result<Truth> {
+    let table = &truth.table;
+    let (clusters, verdicts) = read_clusters_and_verdicts(table, ids)?;
+    let clusters = overlapping(clusters, table, ids)?;
+    if let Some(verdicts) = verdicts {
+        check_complete(&verdicts, ids, listed).map_err(|error| table.fault(error))?;
+    }
     if clusters.missing.len() == ids.len() {
         return Err(table.fault(Error::new("the truth lists no record")));
     }
+    let sample = match (truth.sample, &clusters.missing[..]) {
+        (Some(SampleKind(sample)), _) => sample,
+        (None, []) => Sample::Records,
+        (None, omitted @ [v, ..]) => {
+            let (count, all, name) = (omitted.len(), ids.len(), quote(&*ids.name(*v)));
+            let error = Error::ambiguous(format_args!("the truth omits {count} of {all} records, such as {name}"))
+                .advise("if it has every record of some entities", "sample=entities")
+                .advise("if it labels records that were drawn one by one", "sample=records");
+            return Err(table.fault(error));
+        }
+    };
     let mut unpaired = HashMap::new();
     for (name, label) in &clusters.unknown {
         if unpaired.insert(name, label).is_some_and(|earlier| earlier != label) {
@@ -49,12 +105,12 @@ pub(crate) fn read_truth(table: &Table, ids: &Ids) -> Result<Truth> {
     unpaired.sort_unstable();
     let mut missing = clusters.missing.iter().peekable();
     let paired = (0 as Vertex..).zip(&clusters.labels).filter(|(v, _)| missing.next_if_eq(&v).is_none());
-    Ok(Truth::new(paired.map(|(v, &label)| (Some(v), label)).chain(unpaired)))
+    Ok(Truth::new(paired.map(|(v, &label)| (Some(v), label)).chain(unpaired)).with_sample(sample))
 }
 
 /// An evaluation as a JSON object.
 pub fn evaluation_json(evaluation: &Evaluation) -> Value {
-    let Evaluation { grade, components, records, unpaired, unlabelled } = evaluation;
+    let Evaluation { grade, components, records, unpaired, unlabelled, .. } = evaluation;
     with_grades(json!({ "records": records, "unpaired": unpaired, "unlabelled": unlabelled }), grade, components)
 }
 

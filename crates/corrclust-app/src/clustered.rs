@@ -2,20 +2,18 @@
 
 use std::cell::OnceCell;
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, RecordBatch, make_array};
 use corrclust::Vertex;
 use corrclust::analysis::{Clustering, Margin, Partition};
 use corrclust_io::{
-    Error, Output, Result, Table, TableFormat, check_for_formulas, cluster_batch, read_links, write_clusters,
-    write_named_clusters, write_table,
+    Error, Result, TableFormat, check_for_formulas, cluster_batch, write_clusters, write_named_clusters, write_table,
 };
 use serde_json::{Map, Value, json};
 
+use crate::Dataset;
 use crate::previous::{Change, ChangeKind};
-use crate::{Dataset, Shown};
 
 /// A dataset with its clusters.
 pub struct Clustered<'a> {
@@ -35,7 +33,7 @@ enum KeptNames {
     Texts(Vec<String>),
 }
 
-type Column<'a> = (&'a str, ArrayRef);
+pub(crate) type Column<'a> = (&'a str, ArrayRef);
 
 impl Dataset {
     /// Refuses ids, and names of earlier clusters, that a spreadsheet would run if they were written as they are.
@@ -195,65 +193,21 @@ impl<'a> Clustered<'a> {
         let text = counts.map(|(name, count)| format!("{count} {name}")).join(", ");
         Some((text, Map::from_iter(counts.map(|(name, count)| (name.into(), json!(count)))).into()))
     }
-
-    /// Up to `limit` questions for a reviewer, the most useful first, with an empty column `match` for the answers.
-    pub fn review(&self, limit: usize, shown: &Shown) -> Result<RecordBatch> {
-        let (ids, questions) = (&self.dataset.ids, self.dataset.questions(&self.clustering, limit));
-        let questions = questions.iter();
-        let sides = [
-            questions.clone().map(|q| q.records.0).collect::<Vec<_>>(),
-            questions.clone().map(|q| q.records.1).collect(),
-        ];
-        let mut columns = vec![
-            // First, because a byte order mark clings to the first name in some readers.
-            ("rank".to_owned(), counts(1..=questions.len() as u64)),
-            ("id_l".into(), ids.name_array(sides[0].iter().copied())?),
-            ("id_r".into(), ids.name_array(sides[1].iter().copied())?),
-            ("match".into(), numbers(questions.clone().map(|_| None))),
-            ("now".into(), texts(questions.clone().map(|q| if q.together { "together" } else { "apart" }))),
-            ("pairs_at_stake".into(), counts(questions.map(|question| question.pairs_at_stake))),
-        ];
-        for (column, name) in shown.columns().iter().enumerate() {
-            // With the ending `_l`, a column such as `source` would read back as a part of the id.
-            for (side, records) in ["left", "right"].into_iter().zip(&sides) {
-                columns.push((format!("{name} ({side})"), texts(records.iter().map(|&v| shown.cell(v, column)))));
-            }
-        }
-        Ok(RecordBatch::try_from_iter(columns)?)
-    }
-
-    /// Stages a table of [`Self::review`]: as CSV for a spreadsheet, unless the path asks for Parquet.
-    /// A file in which answers have been entered is not replaced.
-    pub fn stage_review(&self, path: &Path, review: &RecordBatch) -> Result<Output> {
-        let earlier = path.is_file().then(|| read_links(&Table::File(path.into()), &self.dataset.ids).ok()).flatten();
-        if earlier.is_some_and(|links| links.verdicts().unwrap_or_default().iter().any(Option::is_some)) {
-            return Err(
-                Error::new("this file holds a reviewer's answers; name another, or delete it first").in_file(path)
-            );
-        }
-        let is_parquet = TableFormat::of_path(path) == TableFormat::Parquet;
-        if TableFormat::of_path(path) == TableFormat::Tsv {
-            return Err(Error::new("a review is written as CSV or Parquet").in_file(path));
-        }
-        Output::stage(path, |out| {
-            write_table(out, if is_parquet { TableFormat::Parquet } else { TableFormat::Spreadsheet }, review)
-        })
-    }
 }
 
 fn table<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Result<RecordBatch> {
     Ok(RecordBatch::try_from_iter(columns)?)
 }
 
-fn numbers(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
+pub(crate) fn numbers(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
     Arc::new(values.collect::<Float64Array>())
 }
 
-fn counts(values: impl Iterator<Item = u64>) -> ArrayRef {
+pub(crate) fn counts(values: impl Iterator<Item = u64>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values.map(|value| value as i64)))
 }
 
-fn texts<'a>(values: impl Iterator<Item = &'a str>) -> ArrayRef {
+pub(crate) fn texts<'a>(values: impl Iterator<Item = &'a str>) -> ArrayRef {
     Arc::new(values.map(Some).collect::<LargeStringArray>())
 }
 

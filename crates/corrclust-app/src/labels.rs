@@ -75,7 +75,7 @@ fn find(name: &str, ids: &Ids) -> Option<Vertex> {
     ids.find(unguarded_cell(name)).or_else(|| ids.find(name))
 }
 
-fn label(names: [&str; 2], is_match: bool, ids: &Ids) -> Option<Label> {
+pub(crate) fn label(names: [&str; 2], is_match: bool, ids: &Ids) -> Option<Label> {
     let [u, v] = names.map(|name| find(name, ids));
     u.zip(v).map(|(u, v)| Label { records: (u.min(v), u.max(v)), is_match })
 }

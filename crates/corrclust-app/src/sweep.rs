@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering;
 
 use corrclust::analysis::Trial;
 use corrclust::{Control, Problem, Settings};
-use corrclust_io::{Error, Input, Result, Scale, Table};
+use corrclust_io::{Error, Input, Result, Scale};
 use serde_json::{Value, json};
 
 use crate::Options;
-use crate::assess::{read_truth, with_grades};
+use crate::assess::{TruthTable, read_truth, with_grades};
 use crate::run::run_problem;
 use crate::scores::Scores;
 
@@ -27,7 +27,7 @@ pub fn sweep(
     input: Input,
     options: &Options,
     thresholds: &Thresholds,
-    truth: Option<&Table>,
+    truth: Option<&TruthTable>,
     settings: &Settings,
     control: Control,
 ) -> Result<Vec<Trial>> {
@@ -46,7 +46,7 @@ pub fn sweep(
     let given = [&values[..], probabilities].concat();
     given.iter().try_for_each(|&point| options_at(point).check())?;
     Scores::with(input, options, |scores| {
-        let truth = truth.map(|table| read_truth(table, &scores.ids)).transpose()?;
+        let truth = truth.map(|truth| read_truth(truth, &scores.ids, scores.pairs.iter().copied())).transpose()?;
         let points = if given.is_empty() { usual_thresholds(&scores)? } else { given };
         let mut trials = Vec::new();
         for point in points {

@@ -27,7 +27,10 @@ pub use error::{Advice, Error, ErrorKind, Result, Spelling, quote};
 pub use ids::Ids;
 pub use options::{Format, Named, ReadOptions, Scale, Table};
 pub use read::{Answer, Vertices, names_pairs, read_answer};
-pub use read::{Clusters, Input, Links, Listing, Records, read, read_clusters, read_groups, read_links, read_vertices};
+pub use read::{
+    Clusters, Input, Links, Listing, Records, read, read_clusters, read_clusters_and_verdicts, read_groups, read_links,
+    read_vertices,
+};
 #[cfg(feature = "arrow")]
 pub use read::{Plan, plan_links, plan_pairs, plan_records};
 pub use read::{
@@ -37,7 +40,9 @@ pub use read::{
 pub use trace::{TraceFile, read_trace, write_trace};
 #[cfg(feature = "arrow")]
 pub use write::cluster_batch;
-pub use write::{Output, TableFormat, check_outputs, spreadsheet_text, write_clusters, write_edits, write_gr};
+pub use write::{
+    Output, TableFormat, check_new_output, check_outputs, spreadsheet_text, write_clusters, write_edits, write_gr,
+};
 pub use write::{check_for_formulas, write_multicut, write_named_clusters, write_witness};
 #[cfg(feature = "arrow")]
 pub use write::{guarded_cell, unguarded_cell, write_table};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use corrclust::analysis::{self, Evidence, Partition, Reason, Rule};
 use corrclust::{Progress, Status, Vertex};
 use corrclust_app::{Clustered, Shown, report};
-use corrclust_app::{Dataset, Thresholds};
+use corrclust_app::{Dataset, Review, SampleKind, Thresholds, TruthTable};
 use corrclust_io::{Named, Output, TableFormat};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -118,18 +118,20 @@ impl Clustering {
         self.question(py, |clustered| clustered.changes().map(Columns))
     }
 
+    /// `asked` is whether it is an audit, its limit and its seed.
     fn review(
         &self,
         py: Python,
-        limit: usize,
+        asked: (bool, Option<usize>, u64),
         records: Option<&Bound<PyAny>>,
         show: Vec<String>,
         path: Option<PathBuf>,
     ) -> PyResult<Columns> {
         let records = records.map(side_table).transpose()?;
         self.question(py, move |clustered| {
-            let review = clustered.review(limit, &Shown::read(records.as_ref(), &show, &clustered.dataset.ids)?)?;
-            path.map(|path| clustered.stage_review(&path, &review)?.commit()).transpose()?;
+            let ((audit, limit, seed), shown) = (asked, Shown::read(records.as_ref(), &show, &clustered.dataset.ids)?);
+            let review = clustered.review(Review { audit, limit, seed }, &shown)?;
+            path.map(|path| corrclust_app::write_review(&path, &review)).transpose()?;
             Ok(Columns(review))
         })
     }
@@ -210,13 +212,29 @@ impl Clustering {
         account?.map_err(raise)
     }
 
-    fn evaluate(&self, py: Python, truth: &Bound<PyAny>) -> PyResult<Account> {
-        let (table, partition) = (side_table(truth)?, self.partition.clone());
+    fn audit(&self, py: Python, answers: &Bound<PyAny>) -> PyResult<Account> {
+        let table = side_table(answers)?;
+        self.question(py, move |clustered| {
+            let audit = clustered.audit(&table)?;
+            Ok((report::audit_text(&audit), corrclust_app::audit_json(&audit).to_string()))
+        })
+    }
+
+    fn evaluate(&self, py: Python, truth: Truth) -> PyResult<Account> {
+        let (table, partition) = (truth_table(truth)?, self.partition.clone());
         self.problem.pass(py, move |dataset: &Dataset| {
             let evaluation = corrclust_app::evaluate(dataset, partition.labels(), &table)?;
             Ok((report::evaluation_text(&evaluation), corrclust_app::evaluation_json(&evaluation).to_string()))
         })
     }
+}
+
+/// A table of true clusters, and the kind of sample that they are.
+type Truth<'py> = (Bound<'py, PyAny>, Option<String>);
+
+fn truth_table((table, sample): Truth) -> PyResult<TruthTable> {
+    let sample = sample.as_deref().map(SampleKind::from_name).transpose().map_err(raise)?;
+    Ok(TruthTable { table: side_table(&table)?, sample })
 }
 
 #[pyfunction]
@@ -227,10 +245,10 @@ pub fn sweep(
     solving: &Bound<PyDict>,
     values: Vec<f64>,
     probabilities: Vec<f64>,
-    truth: Option<&Bound<PyAny>>,
+    truth: Option<Truth>,
 ) -> PyResult<Account> {
     let (options, settings, source) = (read_options(reading)?, settings(solving)?, Source::new(source)?);
-    let (truth, thresholds) = (truth.map(side_table).transpose()?, Thresholds { values, probabilities });
+    let (truth, thresholds) = (truth.map(truth_table).transpose()?, Thresholds { values, probabilities });
     let trials = run_watched(py, Length::Any, None, move |control| {
         source.lend(|input| corrclust_app::sweep(input, &options, &thresholds, truth.as_ref(), &settings, control))
     });

@@ -60,7 +60,5 @@ mod _native {
     #[pymodule_export]
     const USUAL_LIMIT: usize = corrclust_app::report::USUAL_LIMIT;
     #[pymodule_export]
-    const USUAL_QUESTIONS: usize = corrclust_app::report::USUAL_QUESTIONS;
-    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -10,7 +10,7 @@ mod scores;
 pub use explanation::{overruled_text, placement_text, relation_text};
 pub(crate) use number::{counted, signed, weight};
 pub use page::Page;
-pub use scores::{evaluation_text, sweep_text};
+pub use scores::{audit_text, evaluation_text, sweep_text};
 
 /// Gives the id of a vertex as the input spells it.
 type Names<'a> = &'a dyn Fn(corrclust::Vertex) -> String;
@@ -19,3 +19,5 @@ type Names<'a> = &'a dyn Fn(corrclust::Vertex) -> String;
 pub const USUAL_LIMIT: usize = 20;
 /// How many questions a review has, unless asked otherwise.
 pub const USUAL_QUESTIONS: usize = 100;
+/// How many an audit has.
+pub const USUAL_AUDIT: usize = 300;

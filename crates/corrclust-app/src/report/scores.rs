@@ -1,12 +1,12 @@
 //! Grades as aligned tables.
 
-use corrclust::analysis::{Evaluation, Grade, Scores, Trial};
+use corrclust::analysis::{Audit, Estimate, Evaluation, Grade, Sample, Scores, Trial};
 
 use crate::report::{counted, weight};
 
 /// The grade of a clustering, with that of connected components alongside.
 pub fn evaluation_text(evaluation: &Evaluation) -> String {
-    let Evaluation { grade, components, records, unpaired, unlabelled } = evaluation;
+    let Evaluation { grade, components, records, unpaired, unlabelled, sample } = evaluation;
     let mut rows = vec![
         ["", "clustering", "components"].map(String::from).to_vec(),
         vec!["clusters".into(), grade.clusters.to_string(), components.clusters.to_string()],
@@ -20,8 +20,35 @@ pub fn evaluation_text(evaluation: &Evaluation) -> String {
     }
     if *unlabelled > 0 {
         text += &format!("; the truth omits {}", counted(*unlabelled, "clustered record"));
+        text += match sample {
+            Sample::Entities => ".\nA pair with one of those counts as false",
+            Sample::Records => {
+                ".\nPairs with those are left out, so the scores hold only if the records were drawn at random"
+            }
+        };
     }
     text + "."
+}
+
+/// What an audit has found, in sentences.
+pub fn audit_text(audit: &Audit) -> String {
+    let range = |Estimate { value, low, high }: Estimate| {
+        // Rounding never narrows an interval.
+        format!("{value:.3} (between {:.3} and {:.3})", (low * 1e3).floor() / 1e3, (high * 1e3).ceil() / 1e3)
+    };
+    format!(
+        "Precision is {}: that share of the {} in the clusters are true.\n\
+         Recall is {}: the clusters hold that share of the true pairs that could be drawn.\n\
+         F1 is {}.\n\
+         These are 95% intervals, from {} on a random sample.\n\
+         Recall cannot see a true pair that is neither listed nor in one cluster, such as one that blocking missed or a\n\
+         threshold cut from the file. It also takes matches to grow rare as the scores fall. So it may be too high.",
+        range(audit.precision),
+        counted(audit.joined_pairs, "pair"),
+        range(audit.recall),
+        range(audit.f1),
+        counted(audit.answers, "answer"),
+    )
 }
 
 /// One line for each threshold. Precision, recall and F1 are pairwise.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use corrclust::Control;
 use corrclust_app::report::sweep_text;
-use corrclust_app::{Thresholds, sweep, sweep_json};
+use corrclust_app::{SampleKind, Thresholds, TruthTable, choice, sweep, sweep_json};
 use corrclust_io::{Input, Result, Table, check_outputs};
 
 use super::evaluate::publish;
@@ -33,6 +33,9 @@ pub struct Args {
     /// The true clusters of all or some records: an id and its cluster on each row
     #[arg(long, value_name = "CLUSTERS")]
     truth: Option<PathBuf>,
+    /// What a truth that omits records holds: all records of some `entities`, or `records` drawn one by one
+    #[arg(long, value_name = "KIND", value_parser = choice::<SampleKind>(), requires = "truth")]
+    sample: Option<SampleKind>,
     /// Write all figures as JSON
     #[arg(long, value_name = "JSON")]
     summary: Option<PathBuf>,
@@ -50,7 +53,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Input::File(&args.input.file),
         &args.input.options(args.solver.threads),
         &Thresholds { values: args.thresholds.clone(), probabilities: args.threshold_probabilities.clone() },
-        args.truth.clone().map(Table::File).as_ref(),
+        args.truth.clone().map(|path| TruthTable { table: Table::File(path), sample: args.sample }).as_ref(),
         &args.solver.given(),
         Control::default(),
     )?;

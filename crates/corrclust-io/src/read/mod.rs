@@ -26,7 +26,8 @@ pub use side::{Answer, Clusters, Links, Records, Vertices};
 #[cfg(feature = "arrow")]
 pub use side::{Plan, plan_links, plan_pairs, plan_records};
 pub use side::{
-    read_answer, read_clusters, read_columns, read_groups, read_labels, read_links, read_masses, read_vertices,
+    read_answer, read_clusters, read_clusters_and_verdicts, read_columns, read_groups, read_labels, read_links,
+    read_masses, read_vertices,
 };
 pub use tables::names_pairs;
 use tables::{Expect, Layout};

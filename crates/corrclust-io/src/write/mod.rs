@@ -14,6 +14,6 @@ pub use arrow::cluster_batch;
 pub use clusters::{TableFormat, check_for_formulas, spreadsheet_text, write_clusters, write_named_clusters};
 pub use dimacs::{write_multicut, write_witness};
 pub use graph::{write_edits, write_gr};
-pub use output::{Output, check_outputs};
+pub use output::{Output, check_new_output, check_outputs};
 #[cfg(feature = "arrow")]
 pub use table::{guarded_cell, unguarded_cell, write_table};

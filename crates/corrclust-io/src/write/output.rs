@@ -89,6 +89,15 @@ pub fn check_outputs<'a>(inputs: &[&Path], outputs: impl IntoIterator<Item = &'a
     Ok(())
 }
 
+/// Refuses an output that would replace a file.
+pub fn check_new_output(path: &Path) -> Result<()> {
+    let target = regular_target(path).map_err(|error| Error::from(error).in_file(path))?;
+    if path != Path::new("-") && target.is_some_and(|target| target.exists()) {
+        return Err(Error::new("this file exists, and is not written over; name another, or delete it").in_file(path));
+    }
+    Ok(())
+}
+
 /// Whether an input is this file, or a folder of parts that holds it.
 fn holds(input: &Path, file: &Path) -> bool {
     if input == Path::new("-") {

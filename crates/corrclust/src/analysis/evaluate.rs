@@ -43,8 +43,10 @@ pub struct Evaluation {
     pub records: usize,
     /// How many of those are in no pair, and count as found alone.
     pub unpaired: usize,
-    /// How many vertices the truth omits, which play no part in the scores.
+    /// How many vertices the truth omits.
     pub unlabelled: usize,
+    /// How the truth's records were chosen.
+    pub sample: Sample,
 }
 
 impl Evaluation {
@@ -57,6 +59,7 @@ impl Evaluation {
             records,
             unpaired: records - matched,
             unlabelled: labels.len() - matched,
+            sample: truth.sample,
         }
     }
 }
@@ -105,12 +108,22 @@ impl Scores {
     }
 }
 
-/// The true clusters of some records. Vertices that it omits play no part in a score.
+/// How the records of a truth were chosen, which decides what the others mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sample {
+    /// It has all records of some entities, so a pair of one of them with any other record is false.
+    Entities,
+    /// It says nothing of the other records, which play no part in a score.
+    Records,
+}
+
+/// The true clusters of some records.
 #[derive(Clone, Debug)]
 pub struct Truth {
     vertices: Vec<Option<Vertex>>,
     labels: Vec<u32>,
     sizes: Vec<usize>,
+    sample: Sample,
 }
 
 impl Truth {
@@ -118,15 +131,30 @@ impl Truth {
     /// A record with no vertex was in no pair, and counts as found alone.
     pub fn new(records: impl IntoIterator<Item = (Option<Vertex>, u32)>) -> Self {
         let (vertices, mut labels): (Vec<_>, Vec<_>) = records.into_iter().unzip();
-        Self { sizes: sizes(&mut labels), vertices, labels }
+        Self { sizes: sizes(&mut labels), vertices, labels, sample: Sample::Records }
+    }
+
+    /// Says how the records were chosen; by default as [`Sample::Records`].
+    #[must_use]
+    pub fn with_sample(self, sample: Sample) -> Self {
+        Self { sample, ..self }
     }
 
     /// Scores a clustering, given as one small label for each vertex.
     pub fn score(&self, labels: &[u32]) -> Scores {
-        let mut unused = labels.iter().max().map_or(0, |most| most + 1)..;
+        let first_unused = labels.iter().max().map_or(0, |most| most + 1);
+        let mut unused = first_unused..;
         let found = self.vertices.iter().filter_map(|v| v.map(|v| labels[v as usize]).or_else(|| unused.next()));
-        let mut found: Vec<_> = found.collect();
-        let found_sizes = sizes(&mut found);
+        let found: Vec<_> = found.collect();
+        // The records that a pair's other end may be, and how many of them each cluster has.
+        let mut counted = found.clone();
+        if self.sample == Sample::Entities {
+            counted.retain(|&label| label >= first_unused);
+            counted.extend(labels);
+        }
+        let mut found_sizes = vec![0_usize; unused.start as usize];
+        counted.iter().for_each(|&label| found_sizes[label as usize] += 1);
+        let claimed: usize = found.iter().map(|&label| found_sizes[label as usize] - 1).sum();
         let mut cells: Vec<_> = found.into_iter().zip(self.labels.iter().copied()).collect();
         cells.sort_unstable();
 
@@ -137,9 +165,10 @@ impl Truth {
             precision += square / found_sizes[found as usize] as f64;
             recall += square / self.sizes[truth as usize] as f64;
         }
-        let pairs = |sizes: &[usize]| sizes.iter().copied().map(pairs_among).sum::<u64>();
-        let [agreed, claimed, real, all] =
-            [agreed, pairs(&found_sizes), pairs(&self.sizes), pairs_among(self.vertices.len())].map(i128::from);
+        // Pairs are counted from each end that the truth has.
+        let real = self.sizes.iter().copied().map(pairs_among).sum::<u64>();
+        let all = self.vertices.len() as u64 * (counted.len() as u64).saturating_sub(1);
+        let [agreed, claimed, real, all] = [2 * agreed, claimed as u64, 2 * real, all].map(i128::from);
         let (above_chance, attainable) =
             (2 * (agreed * all - claimed * real), (claimed + real) * all - 2 * claimed * real);
         let records = self.vertices.len() as f64;

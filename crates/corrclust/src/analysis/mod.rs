@@ -1,6 +1,7 @@
 //! Understanding a clustering: what it overrules, why a record is where it is, how sure that is, what to ask a
 //! reviewer, and how it compares with the truth.
 
+mod audit;
 mod clustering;
 mod confidence;
 mod connection;
@@ -10,13 +11,15 @@ mod obstacles;
 mod placement;
 mod relation;
 mod review;
+mod sampling;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
+pub use audit::{Audit, Drawn, Estimate, Strata};
 pub use clustering::{Clustering, Conflict, Partition};
 pub use confidence::{Cohesion, Margin};
-pub use evaluate::{Accuracy, Evaluation, Grade, Scores, Truth, connected_components};
+pub use evaluate::{Accuracy, Evaluation, Grade, Sample, Scores, Truth, connected_components};
 pub use evidence::Evidence;
 pub use obstacles::Rule;
 pub use placement::{Move, Placement};

@@ -4,8 +4,8 @@ use corrclust::model::renumber;
 use corrclust::{Vertex, parallel};
 use hashbrown::HashMap;
 
-use super::memberships::{Form, with_form};
-use super::rows::Records;
+use super::memberships::{Form, connect, with_form};
+use super::rows::{Links, Records};
 use crate::error::quote;
 use crate::{Error, Ids, Result, Table};
 
@@ -34,7 +34,17 @@ pub fn read_clusters(table: &Table, ids: &Ids) -> Result<Clusters> {
     with_form(table, ids, |form| Clusters::new(&form.records(ids)?, ids))
 }
 
-/// The same, but rows of two vertices with no header are edits, unless there is one row for each vertex.
+/// The same, with the table itself if it gives verdicts on pairs. Those need not settle the clusters.
+pub fn read_clusters_and_verdicts(table: &Table, ids: &Ids) -> Result<(Clusters, Option<Links>)> {
+    with_form(table, ids, |form| match form {
+        Form::Pairs(links) if links.verdicts().is_some() => {
+            Ok((Clusters::new(&connect(&links, ids), ids)?, Some(links)))
+        }
+        form => Ok((Clusters::new(&form.records(ids)?, ids)?, None)),
+    })
+}
+
+/// As [`read_clusters`], but rows of two vertices with no header are edits, unless there is one row for each vertex.
 pub fn read_answer(table: &Table, ids: &Ids) -> Result<Answer> {
     with_form(table, ids, |form| {
         if let Form::Unnamed(cells, _) = &form

@@ -102,7 +102,7 @@ impl Form {
 
 /// The clusters that pairs connect. A list of all true pairs leaves every other record alone, but a labelled sample
 /// says nothing of them.
-fn connect(links: &Links, ids: &Ids) -> Records {
+pub(super) fn connect(links: &Links, ids: &Ids) -> Records {
     let (mut numbers, mut names) = (HashMap::new(), Vec::new());
     let mut number = |name| {
         *numbers.entry(name).or_insert_with(|| {
@@ -219,7 +219,7 @@ impl Cells {
         }
         let verdicts =
             has_verdicts.then(|| self.column(2).map(|cell| parse_verdict(cell, false)).collect()).transpose()?;
-        Ok(connect(&Links { rows, verdicts }, ids))
+        Ok(connect(&Links { rows, verdicts, draws: Vec::new() }, ids))
     }
 
     /// What two columns are if both could hold records.

@@ -9,7 +9,7 @@ mod rows;
 mod sheet;
 mod vertices;
 
-pub use clusters::{Answer, Clusters, read_answer, read_clusters};
+pub use clusters::{Answer, Clusters, read_answer, read_clusters, read_clusters_and_verdicts};
 pub use labels::read_labels;
 pub use memberships::read_groups;
 #[cfg(feature = "arrow")]
