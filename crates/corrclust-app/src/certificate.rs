@@ -27,6 +27,7 @@ pub fn verify_certificate<'a>(problem: &'a Problem, certificate: &[u8]) -> Resul
         unlisted: instance.unlisted(),
         masses: instance.vertices().filter(|_| !instance.is_plain()).map(|v| instance.mass(v)).collect(),
         groups: instance.vertices().filter(|_| instance.has_groups()).map(group).collect(),
+        layers: Vec::new(),
         unit: proved.to_real(1),
         must_link: rules.must_link.clone(),
         cannot_link: rules.cannot_link.clone(),

@@ -70,7 +70,7 @@ pub enum Fault {
     NotAForest(u32, u32),
     #[error("a vertex of the forest needs more than {MAX_STATES} states")]
     TooManyStates,
-    #[error("forests and wide stars prove nothing where there are groups")]
+    #[error("forests and wide stars prove nothing where there are groups or layers")]
     Groups,
     #[error("the weights are too large for any step before a split into components")]
     TooHeavy,

@@ -19,6 +19,10 @@ pub struct Problem {
     pub masses: Vec<u32>,
     /// The group of each vertex, or [`Self::NONE`]. Empty: there are none.
     pub groups: Vec<u32>,
+    /// For a directed or layered network, which has no masses or groups: each vertex's `(layer, outgoing, incoming)`
+    /// masses, by ascending layer. An unlisted pair then weighs `unlisted` times the outgoing mass of each end and the
+    /// incoming one of the other, summed over the layers. Empty: there are none.
+    pub layers: Vec<Vec<(u32, u32, u32)>>,
     /// What one unit weighs on the user's scale. It enters the fingerprint and nothing else.
     pub unit: f64,
     /// Pairs that share a cluster.
@@ -35,8 +39,8 @@ impl Problem {
 
     /// A problem with whole weights and no rules.
     pub fn new(vertices: usize, pairs: Vec<(u32, u32, i64)>, unlisted: i64) -> Self {
-        let (masses, groups, sources, must_link, cannot_link) = Default::default();
-        Self { vertices, pairs, unlisted, masses, groups, unit: 1.0, must_link, cannot_link, sources }
+        let (masses, groups, layers, sources, must_link, cannot_link) = Default::default();
+        Self { vertices, pairs, unlisted, masses, groups, layers, unit: 1.0, must_link, cannot_link, sources }
     }
 
     /// The hash by which a certificate names its problem. It makes a mix-up easy to diagnose; soundness does not
@@ -66,29 +70,49 @@ impl Problem {
         if self.groups.iter().any(|&group| group != Self::NONE) {
             self.groups.iter().for_each(|&group| mix(1 << 34 | u64::from(group)));
         }
+        for layers in &self.layers {
+            mix(1 << 35 | layers.len() as u64);
+            for &(layer, outgoing, incoming) in layers {
+                mix(layer.into());
+                mix(u64::from(outgoing) << 32 | u64::from(incoming));
+            }
+        }
         hash
     }
 
     /// The graph whose clusterings are those that keep the rules, and whether only its components are light enough.
     pub(crate) fn into_graph(self) -> Result<(Graph, bool), Error> {
         self.validate().map_err(Error::BadProblem)?;
-        let masses: Vec<i64> = (0..self.vertices).map(|v| self.masses.get(v).map_or(1, |&mass| mass.into())).collect();
-        let is_too_heavy = !self.is_light(&[masses.iter().map(|&mass| mass as u128).sum()]);
-        if is_too_heavy && !self.is_light_by_component(&masses) {
+        let vertices = self.to_vertices();
+        let is_too_heavy = !self.is_light(&[vertices.masses.iter().map(|&mass| mass as u128).sum()]);
+        if is_too_heavy && !self.is_light_by_component(&vertices.masses) {
             return Err(Error::BadProblem("its weights are too large"));
         }
-        let own_group = |(&group, &mass)| if group == Self::NONE { vec![] } else { vec![(group, mass)] };
-        let mut groups: Vec<_> = self.groups.iter().zip(&masses).map(own_group).collect();
-        if groups.iter().all(Vec::is_empty) {
-            groups.clear();
-        }
-        let sources = self.sources.iter().map(|&source| if source == Self::NONE { 0 } else { 1 << source }).collect();
-        let graph = Graph::new(Vertices { masses, groups, sources }, self.pairs, self.unlisted);
+        let graph = Graph::new(vertices, self.pairs, self.unlisted);
         if self.must_link.is_empty() && self.cannot_link.is_empty() && self.sources.is_empty() {
             return Ok((graph, is_too_heavy));
         }
         let ruled = graph.restrict(&self.must_link, &self.cannot_link);
         Ok((ruled.ok_or(Error::BadProblem("its rules contradict each other"))?, is_too_heavy))
+    }
+
+    fn to_vertices(&self) -> Vertices {
+        let sources = self.sources.iter().map(|&source| if source == Self::NONE { 0 } else { 1 << source }).collect();
+        if !self.layers.is_empty() {
+            let sides = |&(layer, outgoing, incoming): &(u32, u32, u32)| {
+                [(2 * layer, i64::from(outgoing)), (2 * layer + 1, i64::from(incoming))]
+            };
+            let groups: Vec<Vec<_>> = self.layers.iter().map(|own| own.iter().flat_map(sides).collect()).collect();
+            let masses = groups.iter().map(|own| own.iter().map(|side| side.1).sum()).collect();
+            return Vertices { masses, groups, is_layered: true, sources };
+        }
+        let masses: Vec<i64> = (0..self.vertices).map(|v| self.masses.get(v).map_or(1, |&mass| mass.into())).collect();
+        let own_group = |(&group, &mass)| if group == Self::NONE { vec![] } else { vec![(group, mass)] };
+        let mut groups: Vec<_> = self.groups.iter().zip(&masses).map(own_group).collect();
+        if groups.iter().all(Vec::is_empty) {
+            groups.clear();
+        }
+        Vertices { masses, groups, is_layered: false, sources }
     }
 
     /// Whether the listed weights stay within the limit, beside the unlisted ones inside sets of these masses.
@@ -120,6 +144,16 @@ impl Problem {
         require([0, self.vertices].contains(&self.sources.len()), "it does not give each vertex one source")?;
         require([0, self.vertices].contains(&self.masses.len()), "it does not give each vertex one mass")?;
         require([0, self.vertices].contains(&self.groups.len()), "it does not give each vertex one group")?;
+        if !self.layers.is_empty() {
+            require(self.layers.len() == self.vertices, "it does not give each vertex its layers")?;
+            require(self.masses.is_empty() && self.groups.is_empty(), "it has layers beside masses or groups")?;
+            let ascend = |own: &Vec<(u32, u32, u32)>| own.is_sorted_by(|a, b| a.0 < b.0);
+            require(self.layers.iter().all(ascend), "the layers of a vertex are not distinct and ascending")?;
+            let all = || self.layers.iter().flatten();
+            require(all().all(|own| own.0 < 1 << 31), "it has too many layers")?;
+            let total: u128 = all().map(|own| u128::from(own.1) + u128::from(own.2)).sum();
+            require(total < 1 << 63, "its masses are too large")?;
+        }
         let is_source = |&source: &u32| source < Sources::BITS || source == Self::NONE;
         require(self.sources.iter().all(is_source), "it has too many sources")
     }

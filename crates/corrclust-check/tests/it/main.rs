@@ -3,6 +3,7 @@
 mod fixture;
 mod forged;
 mod large;
+mod layers;
 mod version_3;
 
 use corrclust_check::{Error, Fault, Problem, check};
