@@ -342,14 +342,19 @@ class Result(Clustering):
         title: str = "your pairs",
         records: Any = None,
         show: str | Sequence[str] = (),
+        audit: Any = None,
     ) -> str | None:
         """Write one self-contained HTML page on this result, or return it if there is no path.
 
-        It opens on the doubtful decisions, lets a reviewer mark them, and saves the marks as a file for `labels`.
-        Of a table of `records` it holds the columns `show`, and no others.
+        A reviewer can look up records in it, mark the doubtful decisions, and save the marks as a file for `labels`.
+        Of a table of `records` it holds the columns `show`, and no others. It gives the figures of an `audit`, as
+        `evaluate` takes it. A network has a page of its communities instead.
         """
         course = [now[:3] for now in self.history] + [(self.seconds, self.cost, self.lower_bound)]
-        page = self._native.report(title, (course, self.status == "optimal"), *self._shown(records, show), path)
+        answers = None if audit is None else _inputs.table(audit)
+        if answers is None and audit is not None:
+            raise TypeError(f"audit must be a table or a path, not {type(audit).__name__}")
+        page = self._native.report(title, (course, self.status == "optimal"), self._shown(records, show), answers, path)
         return page if path is None else None
 
     def _headline(self) -> str:

@@ -86,8 +86,8 @@ class Clustering:
         self,
         title: str,
         run: tuple[list[tuple[float, float, float]], bool],
-        records: object,
-        show: list[str],
+        shown: tuple[object, list[str]],
+        audit: object,
         path: _Path | None,
     ) -> str: ...
     def confidence(self) -> Columns: ...

@@ -21,6 +21,8 @@ pub(crate) struct Labels {
     pub blank: usize,
     /// How many answers name a record that the input no longer has.
     pub gone: usize,
+    /// On how many pairs a later table has replaced another answer.
+    pub replaced: usize,
     /// Only to say where a contradiction comes from, which shows as the input is read.
     #[serde(skip)]
     tables: Vec<Links>,
@@ -28,8 +30,8 @@ pub(crate) struct Labels {
 
 impl Labels {
     pub fn read(tables: &[Table], ids: &Ids) -> Result<Self> {
-        let mut labels = Self::default();
-        for table in tables {
+        let (mut labels, mut given) = (Self::default(), Vec::new());
+        for (round, table) in tables.iter().enumerate() {
             let links = read_links(table, ids)?;
             if links.verdicts().is_none() && links.iter().next().is_some() {
                 let error = Error::ambiguous("the labels need a column \"match\", with 1, 0 or nothing for each pair");
@@ -39,7 +41,7 @@ impl Labels {
             for (row, (names, verdict)) in links.iter().zip(links.verdicts().unwrap_or_default()).enumerate() {
                 match verdict.map(|is_match| label(names, is_match, ids)) {
                     None => labels.blank += 1,
-                    Some(Some(label)) => labels.answers.push(label),
+                    Some(Some(label)) => given.push((label, round)),
                     Some(None) => {
                         check_names(names, ids).map_err(|error| links.fault(row, error))?;
                         labels.gone += 1;
@@ -53,14 +55,20 @@ impl Labels {
             }
             labels.tables.push(links);
         }
-        labels.answers.sort_unstable();
+        given.sort_unstable_by_key(|&(label, round)| (label.records, round, label.is_match));
+        for on_one_pair in given.chunk_by(|a, b| a.0.records == b.0.records) {
+            // Two answers in the last table both stay, and are refused as a contradiction.
+            let (last, last_round) = on_one_pair[on_one_pair.len() - 1];
+            labels.answers.extend(on_one_pair.iter().filter(|answer| answer.1 == last_round).map(|answer| answer.0));
+            labels.replaced += usize::from(on_one_pair.iter().any(|answer| answer.0 != last));
+        }
         labels.answers.dedup();
         Ok(labels)
     }
 
     /// The file and row that give an answer, if any do.
     pub fn origin(&self, answer: Label, ids: &Ids) -> Option<String> {
-        self.tables.iter().find_map(|links| {
+        self.tables.iter().rev().find_map(|links| {
             let gives =
                 |(names, verdict): (_, &Option<bool>)| verdict.and_then(|is| label(names, is, ids)) == Some(answer);
             let row = links.iter().zip(links.verdicts()?).position(gives)?;

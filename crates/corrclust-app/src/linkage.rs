@@ -117,6 +117,7 @@ impl Dataset {
             "non_matches": labels.answers.len() - matches,
             "blank": labels.blank,
             "gone": labels.gone,
+            "replaced": labels.replaced,
             "threshold": reading.score_at(0.0),
         })));
         summary["previous"] = json!(self.binding.previous.as_ref().map(|previous| json!({
@@ -174,6 +175,9 @@ impl Dataset {
             let mut text = format!(
                 "{matches} same, {others} different; passed over {blank} blank, {gone} of records that have gone"
             );
+            if labels.replaced > 0 {
+                text += &format!("; a later file replaced {}", counted(labels.replaced, "answer"));
+            }
             if self.reading.context.as_ref().is_some_and(|context| context.bits.shift != 0.0) {
                 text += &format!("; they move the threshold to {}", weight(self.reading.score_at(0.0)));
             }

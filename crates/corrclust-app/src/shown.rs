@@ -33,8 +33,8 @@ impl Shown {
         let (mut count, mut twice) = (0, None);
         read_columns(table, ids, show, &mut |name, cells| {
             let Some(v) = ids.find(name) else { return };
-            if shown.rows[v as usize] != ABSENT {
-                twice = twice.or((!shown.cells(v).eq(cells.iter().copied())).then_some(v));
+            if let Some(earlier) = shown.row(v) {
+                twice = twice.or((!earlier.eq(cells.iter().copied())).then_some(v));
                 return;
             }
             shown.rows[v as usize] = count;
@@ -56,17 +56,30 @@ impl Shown {
         &self.columns
     }
 
-    /// The cell of a record, which is empty if the table does not have the record.
-    pub(crate) fn cell(&self, v: Vertex, column: usize) -> &str {
-        let row = self.rows[v as usize];
-        if row == ABSENT {
-            return "";
-        }
-        let index = row as usize * self.columns.len() + column;
-        &self.text[self.starts[index]..self.starts[index + 1]]
+    /// How many records the table does not have.
+    pub fn missing(&self) -> usize {
+        self.rows.iter().filter(|&&row| row == ABSENT).count()
     }
 
-    pub(crate) fn cells(&self, v: Vertex) -> impl Iterator<Item = &str> {
-        (0..self.columns.len()).map(move |column| self.cell(v, column))
+    /// The memory that the columns take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.starts[..]) + size_of_val(&self.rows[..])
+    }
+
+    /// The length of a record's cells.
+    pub(crate) fn bytes_of(&self, v: Vertex) -> usize {
+        self.row(v).into_iter().flatten().map(str::len).sum()
+    }
+
+    /// The cells of a record, if the table has it.
+    pub(crate) fn row(&self, v: Vertex) -> Option<impl Iterator<Item = &str> + Clone> {
+        let row = *self.rows.get(v as usize).filter(|&&row| row != ABSENT)? as usize;
+        let starts = &self.starts[row * self.columns.len()..][..=self.columns.len()];
+        Some(starts.windows(2).map(|cell| &self.text[cell[0]..cell[1]]))
+    }
+
+    /// One cell of a record, or words that say that it is missing.
+    pub(crate) fn cell(&self, v: Vertex, column: usize) -> &str {
+        self.row(v).and_then(|mut cells| cells.nth(column)).unwrap_or("(not in the table of records)")
     }
 }

@@ -186,6 +186,18 @@ fn a_label_speaks_for_the_copies_of_its_records() {
 }
 
 #[test]
+fn of_two_answers_on_a_pair_the_later_file_wins_and_an_even_score_is_none() {
+    let (folder, text) = (Folder::new(), format!("{ODDS}a,b,1\nc,d,-1\n"));
+    let first = folder.table("first.csv", "id_l,id_r,match\na,b,1\nc,d,1\n");
+    let second = folder.table("second.csv", "id_l,id_r,clerical_match_score\nb,a,0.1\nc,d,0.5\n");
+    let options = Options { labels: vec![first, second], ..Options::default() };
+    assert_eq!(clusters(&text, &options), "a|b|c d");
+    let summary = &read(&text, &options).unwrap().summary()["labels"];
+    assert_eq!([&summary["replaced"], &summary["blank"]], [1, 1]);
+    assert!(read(&text, &folder.labels("a,b,1\nb,a,0\n")).unwrap_err().to_string().contains("contradict"));
+}
+
+#[test]
 fn a_contradiction_names_the_rows_of_its_labels() {
     let (folder, text) = (Folder::new(), format!("{ODDS}a,b,1\nb,c,1\n"));
     let message = read(&text, &folder.labels("a,b,1\nc,a,0\nb,c,1\n")).unwrap_err().to_string();

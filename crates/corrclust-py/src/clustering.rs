@@ -142,11 +142,12 @@ impl Clustering {
         py: Python,
         title: String,
         run: (Vec<(f64, f64, f64)>, bool),
-        records: Option<&Bound<PyAny>>,
-        show: Vec<String>,
+        shown: (Option<Bound<PyAny>>, Vec<String>),
+        audit: Option<&Bound<PyAny>>,
         path: Option<PathBuf>,
     ) -> PyResult<String> {
-        let records = records.map(side_table).transpose()?;
+        let (records, show) = shown;
+        let (records, audit) = (records.as_ref().map(side_table).transpose()?, audit.map(side_table).transpose()?);
         let (course, is_optimal) = run;
         let progress = |(seconds, cost, lower_bound)| Progress { seconds, cost, lower_bound };
         let course: Vec<_> = course.into_iter().map(progress).collect();
@@ -154,9 +155,17 @@ impl Clustering {
         self.question(py, move |clustered| {
             let shown = &Shown::read(records.as_ref(), &show, &clustered.dataset.ids)?;
             let (&end, history) = course.split_last().expect("a run has an end");
-            let page = report::Page { title: &title, clustered, history, end, status, shown }.render();
-            path.map(|path| Output::write(&path, |out| Ok(out.write_all(page.as_bytes())?))).transpose()?;
-            Ok(page)
+            let allowance = report::Allowance::usual(&clustered.dataset.problem, shown);
+            let audit = audit.map(|table| clustered.audit(&table)).transpose()?;
+            let audit = audit.as_ref();
+            let page =
+                report::Page { title: &title, clustered, history, end, status, shown, audit, command: &[], allowance };
+            let mut text = Vec::new();
+            match path {
+                Some(path) => Output::write(&path, |out| page.write(out))?,
+                None => page.write(&mut text)?,
+            }
+            String::from_utf8(text).map_err(corrclust_io::Error::new)
         })
     }
 

@@ -1,6 +1,6 @@
 //! What people read about a clustering: explanations and scores as text, and the report as one web page.
 //!
-//! Everything here returns a string. The command prints it, and the Python package shows it.
+//! The command prints or writes them, and the Python package shows them.
 
 mod explanation;
 mod number;
@@ -9,7 +9,7 @@ mod scores;
 
 pub use explanation::{overruled_text, placement_text, relation_text};
 pub(crate) use number::{counted, signed, weight};
-pub use page::Page;
+pub use page::{Allowance, Page};
 pub use scores::{audit_text, evaluation_text, sweep_text};
 
 /// Gives the id of a vertex as the input spells it.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use corrclust::{Progress, Solution};
-use corrclust_app::report::Page;
+use corrclust::Settings;
+use corrclust_app::report::Allowance;
 use corrclust_app::{Clustered, Dataset, Shown};
 use corrclust_io::{Error, Output, Result, Table, TableFormat, write_table};
 
@@ -31,11 +31,14 @@ impl ShownArgs {
 
 #[derive(clap::Args)]
 pub struct FindingsArgs {
-    /// Write one self-contained web page: doubtful decisions to mark, the gap, and the most conflicted clusters
+    /// Write one self-contained web page: doubtful decisions to mark and records to look up, or a network's communities
     #[arg(long, value_name = "HTML", help_heading = "Output")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
     #[command(flatten)]
     pub shown: ShownArgs,
+    /// Show in the report what the answers to `review --audit` say of these clusters
+    #[arg(long, value_name = "FILE", requires = "report", conflicts_with = "objective", help_heading = "Output")]
+    pub audit: Option<Table>,
     /// Write each record's margin to its best other place
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     confidence: Option<PathBuf>,
@@ -48,12 +51,17 @@ pub struct FindingsArgs {
 }
 
 impl FindingsArgs {
-    /// Every file that [`Self::stage`] writes.
+    /// Every file that these options name as an output.
     pub fn paths(&self) -> impl Iterator<Item = &Path> + Clone {
         [&self.report, &self.confidence, &self.cohesion, &self.changes].into_iter().flatten().map(PathBuf::as_path)
     }
 
-    /// Those of them that are tables.
+    /// Every file that they name as an input.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.shown.path().into_iter().chain(self.audit.as_ref().and_then(Table::path))
+    }
+
+    /// Those of the outputs that are tables.
     pub fn tables(&self) -> impl Iterator<Item = &Path> {
         [&self.confidence, &self.cohesion, &self.changes].into_iter().flatten().map(PathBuf::as_path)
     }
@@ -66,14 +74,12 @@ impl FindingsArgs {
         self.tables().try_for_each(|path| table_format(path, None).map(drop))
     }
 
-    pub fn stage(
-        &self,
-        input: &Path,
-        clustered: &Clustered,
-        solution: &Solution,
-        shown: &Shown,
-        is_for_spreadsheet: bool,
-    ) -> Result<Vec<Output>> {
+    /// The settings, less the time and memory that the report needs.
+    pub fn leave_room(&self, settings: Settings, dataset: &Dataset, shown: &Shown) -> Result<Settings> {
+        if self.report.is_some() { Allowance::leave_room(settings, &dataset.problem, shown) } else { Ok(settings) }
+    }
+
+    pub fn stage_tables(&self, clustered: &Clustered, is_for_spreadsheet: bool) -> Result<Vec<Output>> {
         let mut outputs = Vec::new();
         let tables = [
             (&self.confidence, Clustered::confidence as fn(_) -> _),
@@ -87,14 +93,6 @@ impl FindingsArgs {
                 let (format, table) = (table_format(path, guarded)?, make(clustered)?);
                 outputs.push(Output::stage(path, |out| write_table(out, format, &table))?);
             }
-        }
-        if let Some(path) = &self.report {
-            // The page names the input, but not its folder: reports get passed around.
-            let title = &input.file_name().unwrap_or_default().to_string_lossy();
-            let end = Progress { seconds: solution.seconds, cost: solution.cost, lower_bound: solution.lower_bound };
-            let page =
-                Page { title, clustered, history: &solution.history, end, status: solution.status, shown }.render();
-            outputs.push(Output::stage(path, |out| Ok(out.write_all(page.as_bytes())?))?);
         }
         Ok(outputs)
     }

@@ -13,6 +13,7 @@ mod stats;
 mod sweep;
 mod verify;
 
+use std::ffi::OsString;
 use std::time::Instant;
 
 use corrclust_io::Result;
@@ -49,10 +50,10 @@ pub enum Command {
 }
 
 impl Command {
-    /// A time limit counts from `began`.
-    pub fn run(self, began: Instant) -> Result<Outcome> {
+    /// `words` are those that were parsed. A time limit counts from `began`.
+    pub fn run(self, words: &[OsString], began: Instant) -> Result<Outcome> {
         match self {
-            Self::Solve(args) => solve::run(&args, began),
+            Self::Solve(args) => solve::run(&args, words, began),
             Self::Verify(args) => verify::run(&args),
             Self::Explain(args) => explain::run(&args),
             Self::Review(args) => review::run(&args),

@@ -1,17 +1,19 @@
 //! `corrclust solve`
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use corrclust::Control;
 use corrclust::analysis::Partition;
 use corrclust::kernel::Answer;
 use corrclust::parallel;
+use corrclust::{Control, Progress};
+use corrclust_app::report::{Allowance, Page};
 use corrclust_app::{Clustered, Dataset, Run, answer_summary, read_overlapping, statistics_json, statistics_lines};
 use corrclust_io::{Output, Result, Table, check_outputs};
 
 use crate::Outcome;
-use crate::args::{ClustersOutput, FindingsArgs, InputArgs, SolverArgs};
+use crate::args::{ClustersOutput, FindingsArgs, InputArgs, SolverArgs, shareable_words};
 use crate::progress::ProgressLine;
 use crate::signals::StopSignals;
 use crate::summary::{self, Summary};
@@ -62,11 +64,11 @@ pub struct Args {
     verbose: bool,
 }
 
-pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
+pub fn run(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     // The clusters may replace those of --start, which are never better; nothing else may replace an input.
     let other_outputs = [&args.summary, &args.certificate].into_iter().flatten().map(PathBuf::as_path);
     let other_outputs = other_outputs.chain(args.findings.paths());
-    let inputs: Vec<_> = args.input.paths().into_iter().chain(args.findings.shown.path()).collect();
+    let inputs: Vec<_> = args.input.paths().into_iter().chain(args.findings.inputs()).collect();
     check_outputs(&inputs, other_outputs.clone().chain([args.output.path()]))?;
     check_outputs(
         args.start.as_deref().as_slice(),
@@ -76,14 +78,17 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     args.findings.check()?;
 
     // One set of threads serves the reading, the solving and the writing.
-    parallel::with_threads(corrclust_app::memory::threads(args.solver.threads), || solve(args, began))
+    parallel::with_threads(corrclust_app::memory::threads(args.solver.threads), || solve(args, words, began))
 }
 
-fn solve(args: &Args, began: Instant) -> Result<Outcome> {
+fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     let dataset = args.input.read_within(args.solver.threads, args.solver.memory_limit)?;
     args.output.check_ids(&dataset, args.findings.tables())?;
     let shown = args.findings.shown.read(&dataset)?;
     let mut summary = Summary::of_input(&dataset, began);
+    if let missing @ 1.. = shown.missing() {
+        summary.line("records", format!("no row for {missing} of the {} ids", dataset.ids.len()));
+    }
     let start = args.start.as_ref().map(|path| read_start(path.clone(), &dataset, &mut summary)).transpose()?;
     let settings = args
         .solver
@@ -91,6 +96,7 @@ fn solve(args: &Args, began: Instant) -> Result<Outcome> {
         .with_start(start)
         .with_budget(args.budget)
         .with_certificate(args.certificate.is_some());
+    let settings = args.findings.leave_room(settings, &dataset, &shown)?;
 
     let signals = StopSignals::catch()?;
     let Run { solution, answer } = {
@@ -120,13 +126,23 @@ fn solve(args: &Args, began: Instant) -> Result<Outcome> {
             solution.certificate.as_ref().ok_or_else(|| corrclust_io::Error::new("the solver gave no certificate"))?;
         outputs.push(Output::stage(path, |out| Ok(out.write_all(proof)?))?);
     }
-    outputs.extend(args.findings.stage(
-        &args.input.file,
-        &clustered,
-        &solution,
-        &shown,
-        args.output.is_for_spreadsheet(),
-    )?);
+    outputs.extend(args.findings.stage_tables(&clustered, args.output.is_for_spreadsheet())?);
+    if let Some(path) = &args.findings.report {
+        let audit = args.findings.audit.as_ref().map(|table| clustered.audit(table)).transpose()?;
+        let page = Page {
+            title: &args.input.file.file_name().unwrap_or_default().to_string_lossy(),
+            clustered: &clustered,
+            history: &solution.history,
+            end: Progress { seconds: solution.seconds, cost: solution.cost, lower_bound: solution.lower_bound },
+            status: solution.status,
+            shown: &shown,
+            audit: audit.as_ref(),
+            // Labels change the clusters, and an audit speaks only of those that it was drawn from.
+            command: &shareable_words(words, "--audit"),
+            allowance: Allowance::after(&args.solver.given(), began, &dataset.problem, &shown),
+        };
+        outputs.push(Output::stage(path, |out| page.write(out))?);
+    }
     summary.finish(outputs, args.summary.as_deref(), args.quiet)?;
     Ok(Outcome::Answered)
 }

@@ -1,101 +1,189 @@
-//! The doubtful decisions, for a reviewer to mark.
+//! The doubtful decisions, and the reasons for each in a reviewer's words.
 
-use corrclust::Vertex;
-use corrclust::analysis::Question;
-use corrclust_io::guarded_cell;
-use maud::{Markup, html};
-use serde_json::json;
+use corrclust::analysis::Clustering;
+use corrclust::{Pair, Rules, Vertex, parallel};
 
-use super::{Page, shortened};
-use crate::report::{counted, signed};
+use super::allowance::Part;
+use super::{Page, amount, grouped};
+use crate::report::{USUAL_QUESTIONS, weight};
+use crate::{Clustered, weights};
 
-/// How many other members of its cluster are shown with a record.
-const MOST_COMPANIONS: usize = 4;
-const LONGEST_CELL: usize = 300;
+/// Ranking takes about this much for each pair inside a cluster that it is working on, and for each other pair.
+const RANKING_BYTES_INSIDE: usize = 300;
+const RANKING_BYTES: usize = 64;
+/// A reason that would take a look at more pairs than this is not given.
+const MOST_PAIRS_FOR_A_REASON: usize = 5000;
+
+#[derive(Default)]
+pub struct Decisions {
+    pub list: Vec<Decision>,
+    /// Whether these are the questions of a review. If those did not fit, they are the heaviest overruled pairs.
+    pub is_ranked: bool,
+}
+
+pub struct Decision {
+    pub records: [Vertex; 2],
+    pub reasons: Vec<String>,
+    /// The records that won the place of one of the two.
+    pub rivals: Vec<Vertex>,
+}
+
+impl Decisions {
+    /// `overruled` has the heaviest overruled pairs.
+    pub fn new(page: &Page, overruled: &[Pair]) -> Self {
+        let Clustered { dataset, clustering, .. } = page.clustered;
+        let is_ranked = page.allowance.has_time_for(Part::Ranking, &dataset.problem)
+            && ranking_bytes(clustering) <= page.allowance.bytes;
+        let list = if is_ranked {
+            let questions = dataset.questions(clustering, USUAL_QUESTIONS).into_iter();
+            questions.map(|question| page.decision(question.records, Some(question.pairs_at_stake))).collect()
+        } else {
+            overruled.iter().take(USUAL_QUESTIONS).map(|pair| page.decision((pair.u, pair.v), None)).collect()
+        };
+        Self { list, is_ranked }
+    }
+
+    /// Every record that they show.
+    pub fn records(&self) -> impl Iterator<Item = Vertex> {
+        self.list.iter().flat_map(|decision| decision.records.iter().chain(&decision.rivals).copied())
+    }
+}
+
+fn ranking_bytes(clustering: &Clustering) -> usize {
+    let instance = clustering.problem().instance();
+    let ends = |label| clustering.members(label).iter().map(|&v| instance.listed(v).len()).sum::<usize>();
+    let most_inside = (0..clustering.sizes().len() as u32).map(ends).max().unwrap_or(0) / 2;
+    let at_once = (most_inside * parallel::thread_count()).min(instance.pair_count());
+    RANKING_BYTES_INSIDE * at_once + RANKING_BYTES * (instance.pair_count() - at_once)
+}
 
 impl Page<'_> {
-    pub(super) fn decisions(&self, questions: &[Question]) -> Markup {
-        html! {
-            h2 { "Doubtful decisions" }
-            @if questions.is_empty() {
-                p { "No decision is open to doubt." }
-            } @else {
-                p {
-                    "These answers would change the clusters most. Are the two records in bold the same? Mark those \
-                     that you are sure of, save the labels, and give that file to the next run."
+    fn decision(&self, (u, v): (Vertex, Vertex), pairs_at_stake: Option<u64>) -> Decision {
+        let (mut reasons, mut rivals) = (vec![self.own_pair(u, v)], Vec::new());
+        if self.clustered.clustering.together(u, v) {
+            reasons.extend(self.shared_matches(u, v));
+        } else {
+            for (loser, prize) in [(u, v), (v, u)] {
+                if let Some(rival) = self.rival(loser, prize) {
+                    reasons.push(self.lost_to(loser, prize, rival));
+                    rivals.push(rival);
                 }
-                div.toolbar { span #count {} button #save type="button" disabled { "Save labels" } }
-                @for (index, question) in questions.iter().enumerate() { (self.decision(index, question)) }
             }
+            reasons.extend(self.between_clusters(u, v));
+        }
+        if let Some(pairs @ 2..) = pairs_at_stake {
+            reasons.push(format!(
+                "Your answer also bears on {}.",
+                amount(pairs as usize - 1, "other pair", "other pairs")
+            ));
+        }
+        Decision { records: [u, v], reasons, rivals }
+    }
+
+    fn pair(&self, u: Vertex, v: Vertex) -> Option<Pair> {
+        Some(Pair::new(u, v, self.clustered.clustering.listed_weight(u, v)?))
+    }
+
+    fn quoted(&self, v: Vertex) -> String {
+        format!("“{}”", self.id(v))
+    }
+
+    fn own_pair(&self, u: Vertex, v: Vertex) -> String {
+        let dataset = self.clustered.dataset;
+        let Some(pair) = self.pair(u, v) else { return "The input does not compare these two directly.".into() };
+        let Some((score, scale)) = self.score(pair).zip(dataset.reading.scale) else {
+            return "The input lists them as a match.".into();
+        };
+        let side = |weight: f64| match weight {
+            0.0 => "neither for nor against",
+            ..0.0 => "against",
+            _ => "for",
+        };
+        if dataset.problem.lifted_pairs().is_some() {
+            return format!("Their pair weighs {}, which speaks {} a match.", weight(score), side(score));
+        }
+        let mut alone = [Pair { weight: score, ..pair }];
+        weights::apply(&mut alone, scale, dataset.reading.threshold);
+        let (own, threshold) = (side(alone[0].weight), weight(dataset.reading.threshold));
+        let text = format!("Their score of {} speaks {own} a match; the threshold is {threshold}.", weight(score));
+        match side(pair.weight) {
+            turned if turned == own => text,
+            turned => format!("{text} Seen beside their other scores and any labels, it counts {turned} one."),
         }
     }
 
-    fn decision(&self, index: usize, question: &Question) -> Markup {
-        let (clustering, ids, (u, v)) = (&self.clustered.clustering, &self.clustered.dataset.ids, question.records);
-        let derivation = self.clustered.dataset.derivation(clustering, u, v);
-        let cells = json!([u, v].map(|record| guarded_cell(&ids.name(record)).into_owned()));
-        let anchors = if question.together { &[u][..] } else { &[u, v] };
-        html! {
-            section.decision data-ids=(cells.to_string()) {
-                p {
-                    b { (index + 1) ". Now " @if question.together { "together" } @else { "apart" } } " "
-                    span.note {
-                        (counted(question.pairs_at_stake, "pair")) " at stake. "
-                        @match clustering.listed_weight(u, v) {
-                            Some(weight) => { "Their own pair weighs " (signed(weight)) ". " (derivation.map(|d| d.text()).unwrap_or_default()) }
-                            None => "Their own pair was not scored.",
-                        }
-                    }
-                }
-                div.scroll { table {
-                    (self.head())
-                    @for record in [u, v] { (self.row(record, "asked")) }
-                    @for &anchor in anchors { (self.companions(anchor, [u, v])) }
-                } }
-                div.answers role="radiogroup" aria-label=(format!("Decision {}", index + 1)) {
-                    @for (value, text) in [("1", "Same"), ("0", "Different"), ("", "Not sure")] {
-                        label { input type="radio" name=(format!("decision-{index}")) value=(value); " " (text) }
-                    }
-                }
-            }
-        }
-    }
-
-    /// The members of a cluster that have the most evidence with one of them.
-    fn companions(&self, anchor: Vertex, asked: [Vertex; 2]) -> Markup {
+    fn shared_matches(&self, u: Vertex, v: Vertex) -> Option<String> {
         let clustering = &self.clustered.clustering;
-        let mut near: Vec<_> = clustering.pairs_of(anchor).filter(|pair| clustering.together(anchor, pair.v)).collect();
-        near.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let (members, mut chosen) = (clustering.cluster_of(anchor), Vec::new());
-        let others = near.iter().map(|pair| pair.v).chain(members.iter().copied()).filter(|v| !asked.contains(v));
-        super::drawing::fill(&mut chosen, others, MOST_COMPANIONS);
-        let more = members.len() - chosen.len() - asked.iter().filter(|&&v| clustering.together(v, anchor)).count();
-        html! {
-            @for record in chosen { (self.row(record, "companion")) }
-            @if more > 0 { tr.companion { td colspan=(self.shown.columns().len() + 2) { "and " (more) " more" } } }
+        let degree = |v: Vertex| clustering.problem().instance().listed(v).len();
+        let (few, many) = if degree(u) <= degree(v) { (u, v) } else { (v, u) };
+        if degree(few) > MOST_PAIRS_FOR_A_REASON {
+            return None;
         }
-    }
-
-    /// The shown columns of some records, if there are any.
-    pub(super) fn records(&self, records: &[Vertex]) -> Markup {
-        html! {
-            @if !self.shown.columns().is_empty() {
-                div.scroll { table { (self.head()) @for &record in records { (self.row(record, "member")) } } }
+        let matches = clustering.pairs_of(few).filter(|pair| pair.weight > 0.0 && clustering.together(few, pair.v));
+        let shared: Vec<_> = matches.filter(|pair| self.pair(many, pair.v).is_some_and(|p| p.weight > 0.0)).collect();
+        match shared[..] {
+            [] if clustering.cluster_of(u).len() == 2 => None,
+            [] => Some("No other record of their entity matches both.".into()),
+            [only] => Some(format!("Both match {}.", self.quoted(only.v))),
+            [first, ref others @ ..] => {
+                Some(format!("Both match {} and {}.", self.quoted(first.v), amount(others.len(), "other", "others")))
             }
         }
     }
 
-    fn head(&self) -> Markup {
-        html! { tr { th { "Record" } th { "Cluster" } @for column in self.shown.columns() { th { (column) } } } }
+    /// The record that is with `prize`, and comes from the same duplicate-free source as `loser`.
+    fn rival(&self, loser: Vertex, prize: Vertex) -> Option<Vertex> {
+        let sources = self.clustered.dataset.binding.sources();
+        let source = sources.get(loser as usize).filter(|&&source| source != Rules::NO_SOURCE)?;
+        let members = self.clustered.clustering.cluster_of(prize);
+        members.iter().copied().find(|&v| v != prize && sources[v as usize] == *source)
     }
 
-    fn row(&self, record: Vertex, class: &str) -> Markup {
-        html! {
-            tr class=(class) {
-                td { (self.id(record)) }
-                td { (shortened(&self.clustered.cluster_name(record), super::LONGEST_ID)) }
-                @for cell in self.shown.cells(record) { td { (shortened(cell, LONGEST_CELL)) } }
-            }
+    fn lost_to(&self, loser: Vertex, prize: Vertex, rival: Vertex) -> String {
+        let score = self.pair(prize, rival).and_then(|pair| self.score(pair));
+        let score = score.map(|score| format!(", with a score of {}", weight(score))).unwrap_or_default();
+        let [loser, prize, rival] = [loser, prize, rival].map(|v| self.quoted(v));
+        format!(
+            "{prize} went to {rival} instead{score}. That is from the source of {loser}, and an entity has only one record of it."
+        )
+    }
+
+    fn between_clusters(&self, u: Vertex, v: Vertex) -> Option<String> {
+        let clustering = &self.clustered.clustering;
+        let mut sides = [u, v].map(|record| clustering.cluster_of(record));
+        sides.sort_by_key(|members| members.len());
+        let ([few, many], instance) = (sides, clustering.problem().instance());
+        let ends: usize = few.iter().take(MOST_PAIRS_FOR_A_REASON + 1).map(|&v| instance.listed(v).len().max(1)).sum();
+        if many.len() == 1 || ends > MOST_PAIRS_FOR_A_REASON {
+            return None;
+        }
+        let pairs = few.iter().flat_map(|&v| clustering.pairs_of(v));
+        let between: Vec<_> = pairs.filter(|pair| clustering.together(pair.v, many[0])).collect();
+        let (all, matches) = (few.len() * many.len(), between.iter().filter(|pair| pair.weight > 0.0).count());
+        let mut text = format!(
+            "Of the {} pairs between their two entities, {} for a match, {} not, and {} no score.",
+            grouped(all),
+            amount(matches, "counts", "count"),
+            amount(between.len() - matches, "does", "do"),
+            amount(all - between.len(), "has", "have"),
+        );
+        let closest = *between.iter().max_by(|a, b| a.weight.total_cmp(&b.weight))?;
+        if let Some(score) = self.score(closest).filter(|_| ![[u, v], [v, u]].contains(&[closest.u, closest.v])) {
+            let [one, other] = [closest.u, closest.v].map(|v| self.quoted(v));
+            text += &format!(" The closest are {one} and {other}, with a score of {}.", weight(score));
+        }
+        Some(text)
+    }
+
+    /// What kind of must-link joins two records.
+    pub(super) fn rule_between(&self, u: Vertex, v: Vertex) -> &'static str {
+        let binding = &self.clustered.dataset.binding;
+        if binding.labels.answers.binary_search_by_key(&(u.min(v), u.max(v)), |label| label.records).is_ok() {
+            "label"
+        } else if binding.frozen().is_some_and(|frozen| frozen.has(u) && frozen.has(v)) {
+            "frozen"
+        } else {
+            "rule"
         }
     }
 }

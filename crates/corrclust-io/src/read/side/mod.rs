@@ -109,7 +109,8 @@ fn parse_verdict(cell: &str, is_scored: bool) -> Result<Option<bool>> {
     }
     Ok(Some(match (text::verdict(cell.as_bytes()), text::number(cell.as_bytes(), Delimiter::Byte(b';'))) {
         (Some(is_same), _) if cell != "-" => is_same,
-        (_, Ok(score @ 0.0..=1.0)) if is_scored => score >= 0.5,
+        (_, Ok(0.5)) if is_scored => return Ok(None),
+        (_, Ok(score @ 0.0..=1.0)) if is_scored => score > 0.5,
         (_, Ok(1.0)) => true,
         (_, Ok(0.0 | -1.0)) => false,
         _ => bail!("expected a verdict such as 1, 0, yes or no, or nothing, but found {}", quote(cell)),
