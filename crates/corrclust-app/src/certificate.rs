@@ -1,7 +1,7 @@
 //! Holding a certificate against a problem, by way of the independent checker.
 
 use corrclust::model::Units;
-use corrclust::{Problem, Status, Weight};
+use corrclust::{Limits, Problem, Status, Weight};
 pub use corrclust_check::Error as CertificateError;
 
 /// What a certificate proves about a problem.
@@ -21,6 +21,7 @@ pub fn verify_certificate<'a>(problem: &'a Problem, certificate: &[u8]) -> Resul
     let mut pairs = Vec::with_capacity(instance.pair_count());
     instance.pairs().for_each(|pair| pairs.push(pair));
     let group = |v| instance.shares(v).first().map_or(corrclust_check::Problem::NONE, |share| share.group);
+    let Limits { max_size, min_size, max_clusters } = rules.limits;
     let stated = corrclust_check::Problem {
         vertices: instance.vertex_count(),
         pairs,
@@ -32,6 +33,8 @@ pub fn verify_certificate<'a>(problem: &'a Problem, certificate: &[u8]) -> Resul
         must_link: rules.must_link.clone(),
         cannot_link: rules.cannot_link.clone(),
         sources: rules.sources.clone(),
+        all_distinct: rules.all_distinct.clone(),
+        limits: corrclust_check::Limits { max_size, min_size, max_clusters },
     };
     let units = corrclust_check::check(stated, certificate)?;
     Ok(Proven { problem, units, lower_bound: proved.to_real(units) })

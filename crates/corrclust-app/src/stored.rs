@@ -2,7 +2,7 @@
 //!
 //! The layout follows the fields of [`Reading`] and [`Binding`]. Whoever changes those must raise [`VERSION`].
 
-use corrclust::{Pair, Problem, Quality, Repeats, Rules, Vertex};
+use corrclust::{Limits, Pair, Problem, Quality, Repeats, Rules, Vertex};
 use corrclust_io::{Error, Format, Ids, Named, Result, Scale};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -117,14 +117,16 @@ impl<T: Stored> Stored for Option<T> {
 }
 
 impl Stored for Rules {
-    type Plain = ([Vec<(Vertex, Vertex)>; 2], Vec<u32>);
+    type Plain = ([Vec<(Vertex, Vertex)>; 2], Vec<u32>, Vec<Vec<Vertex>>, [u32; 3]);
 
     fn to_plain(&self) -> Self::Plain {
-        ([self.must_link.clone(), self.cannot_link.clone()], self.sources.clone())
+        let Self { must_link, cannot_link, sources, all_distinct, limits } = self.clone();
+        ([must_link, cannot_link], sources, all_distinct, [limits.max_size, limits.min_size, limits.max_clusters])
     }
 
-    fn from_plain(([must_link, cannot_link], sources): Self::Plain) -> Result<Self> {
-        Ok(Self { must_link, cannot_link, sources })
+    fn from_plain(([must_link, cannot_link], sources, all_distinct, limits): Self::Plain) -> Result<Self> {
+        let [max_size, min_size, max_clusters] = limits;
+        Ok(Self { must_link, cannot_link, sources, all_distinct, limits: Limits { max_size, min_size, max_clusters } })
     }
 }
 

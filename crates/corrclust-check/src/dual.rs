@@ -6,6 +6,7 @@
 
 use crate::gram::Blocks;
 use crate::graph::{FORBIDDEN, Graph};
+use crate::limits::LimitRows;
 use crate::reader::Reader;
 use crate::rows::Rows;
 use crate::stars::Stars;
@@ -19,6 +20,7 @@ pub struct Dual<'a> {
     rows: Rows,
     stars: Option<Stars>,
     blocks: Option<Blocks>,
+    limit_rows: Option<LimitRows>,
     /// Multipliers, reduced costs and `value` count in units of `2^-shift`.
     shift: u64,
     value: i128,
@@ -26,7 +28,8 @@ pub struct Dual<'a> {
 }
 
 impl<'a> Dual<'a> {
-    /// Reads the body of a Bound step and evaluates it. From version 3 on, stars and blocks follow its rows.
+    /// Reads the body of a Bound step and evaluates it. From version 3 on, stars and blocks follow its rows, and
+    /// from version 4 on rows for the limits.
     pub fn read(reader: &mut Reader, graph: &'a Graph, version: u64) -> Result<Self, Error> {
         let shift = reader.number()?;
         if shift > MAX_SHIFT {
@@ -37,7 +40,9 @@ impl<'a> Dual<'a> {
             ..3 => (None, None),
             _ => (Stars::read(reader, graph, shift)?, Blocks::read(reader, graph.vertex_count())?),
         };
-        let mut dual = Self { graph, rows, stars, blocks, shift, value: 0, cost_step: graph.cost_step().into() };
+        let limit_rows = if version >= 4 { LimitRows::read(reader, &graph.vertices)? } else { None };
+        let mut dual =
+            Self { graph, rows, stars, blocks, limit_rows, shift, value: 0, cost_step: graph.cost_step().into() };
         dual.value = dual.evaluate();
         Ok(dual)
     }
@@ -45,6 +50,11 @@ impl<'a> Dual<'a> {
     fn evaluate(&self) -> i128 {
         let mut value = (i128::from(self.graph.singleton_cost) << self.shift) - self.rows.weighted_limits();
         value -= self.stars.as_ref().map_or(0, Stars::limits);
+        value -= self.limit_rows.as_ref().map_or(0, |rows| rows.weighted_limits);
+        let clusters = self.graph.vertices.limits.max_clusters;
+        if let Some(blocks) = self.blocks.as_ref().filter(|_| clusters < u32::MAX) {
+            value += blocks.least_total() / i128::from(clusters);
+        }
         let (mut loads, mut pairs) = (Loads::new(self.graph), self.graph.pairs.iter().peekable());
         for u in 0..self.graph.vertex_count() as u32 {
             loads.gather(self, u);
@@ -70,8 +80,8 @@ impl<'a> Dual<'a> {
 
     /// No clustering costs less.
     pub fn bound(&self) -> i64 {
-        // The optimum is at most the singleton cost, so only the lower end of the clamp is ever met.
-        self.round_up(self.value).clamp(0, self.graph.singleton_cost.into()) as i64
+        // Only a graph that no clustering fits can meet the upper end of the clamp.
+        self.round_up(self.value).clamp(0, self.graph.ceiling().into()) as i64
     }
 
     /// The least number not below `value` that differs from the singleton cost by a multiple of the cost step.
@@ -126,6 +136,7 @@ impl Loads {
             }
         };
         dual.rows.terms_from(u, &mut add);
+        dual.limit_rows.iter().for_each(|rows| rows.terms_from(u, &mut add));
         dual.stars.iter().for_each(|stars| stars.terms_from(u, &mut add));
         dual.blocks.iter().for_each(|blocks| blocks.terms_from(u, &mut add));
     }

@@ -12,7 +12,7 @@ pub enum Error {
     #[error("this is not a corrclust certificate")]
     NotACertificate,
     /// The format is one that this checker does not know.
-    #[error("the certificate has format version {0}, and this checker reads versions 1 to 3")]
+    #[error("the certificate has format version {0}, and this checker reads versions 1 to 4")]
     Version(u64),
     /// The fingerprint is not that of the problem.
     #[error("the certificate is for another problem: its vertices, weights or rules differ")]
@@ -60,6 +60,8 @@ pub enum Fault {
     Shape,
     #[error("a 2-partition or a narrow star has more than {MAX_PARTITION_VERTICES} vertices")]
     LongRow,
+    #[error("a row does not follow from the limits on the size and the number of clusters that were given")]
+    Limit,
     #[error("the wide stars take more from vertex {0} than its mass allows")]
     Overdrawn(u32),
     #[error("a block has more than {MAX_BLOCK_VERTICES} vertices")]

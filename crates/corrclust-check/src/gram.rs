@@ -3,6 +3,9 @@
 //!
 //! `-sum of b(u).b(v) x(uv) <= sum of b(v).b(v) / 2`.
 //!
+//! With at most `K` clusters those squares add up to at least that of the sum of all vectors over `K`, which takes half
+//! of that off the right side.
+//!
 //! Rounding the scalar products up keeps that true. Any vectors will do, so nothing about them is taken on trust.
 
 use crate::buckets::Buckets;
@@ -50,15 +53,20 @@ impl Blocks {
         Ok(Some(Self { mentions: Buckets::new(count, mentions), blocks }))
     }
 
+    /// At most half the squared length of the sum of each block's vectors, summed over the blocks.
+    pub fn least_total(&self) -> i128 {
+        let of_block = |block: &Vec<Vector>| {
+            let column = |j: usize| block[j..].iter().map(|other| block[j].coefficient(other) - 1).sum::<i128>();
+            (0..block.len()).map(column).sum::<i128>().max(0)
+        };
+        self.blocks.iter().map(of_block).sum()
+    }
+
     /// Calls `term(v, coefficient)` for each term on a pair `u <= v`. The right-hand side is the term on `x(uu) = 1`.
     pub fn terms_from(&self, u: u32, mut term: impl FnMut(u32, i128)) {
         for &(index, position) in self.mentions.get(u) {
             let vectors = &self.blocks[index as usize][position as usize..];
-            for other in vectors {
-                let halved = u32::from(other.vertex == u);
-                // A shift rounds down, so this is the negative of the product rounded up.
-                term(other.vertex, -vectors[0].dot(other) >> (2 * SCALE + halved));
-            }
+            vectors.iter().for_each(|other| term(other.vertex, -vectors[0].coefficient(other)));
         }
     }
 }
@@ -72,6 +80,11 @@ impl Vector {
             return Err(reader.error(Fault::LongVector(vertex)));
         }
         Ok(Self { vertex, exponent, entries })
+    }
+
+    /// The scalar product, or half of it for a vector with itself, rounded up. A shift rounds down.
+    fn coefficient(&self, other: &Self) -> i128 {
+        -(-self.dot(other) >> (2 * SCALE + u32::from(other.vertex == self.vertex)))
     }
 
     /// The scalar product, times `2^(2 SCALE)`. Missing entries are 0.

@@ -16,7 +16,7 @@ pub type Pair = (u32, u32, i64);
 
 pub struct Graph {
     pub vertices: Vertices,
-    /// Ascending. A listed pair that shares a source is `FORBIDDEN`.
+    /// Ascending. A listed pair whose ends clash is `FORBIDDEN`.
     pub pairs: Vec<Pair>,
     /// An unlisted pair weighs this times the mass between its ends. Never positive.
     pub unlisted: i64,
@@ -38,6 +38,16 @@ impl Graph {
         self.vertices.groups.iter().any(|groups| !groups.is_empty())
     }
 
+    /// No bound is taken to be higher. It is the cost of leaving every vertex alone, unless a limit may forbid that.
+    pub fn ceiling(&self) -> i64 {
+        let limits = self.vertices.limits;
+        if limits.min_size > 1 || limits.max_clusters < u32::MAX {
+            MAX_TOTAL_WEIGHT as i64
+        } else {
+            self.singleton_cost
+        }
+    }
+
     /// What every clustering pays.
     pub fn base_cost(&self) -> i64 {
         self.singleton_cost - positive_weight(&self.pairs)
@@ -50,7 +60,7 @@ impl Graph {
     }
 
     pub fn weight_if_unlisted(&self, u: u32, v: u32) -> i64 {
-        if self.vertices.share_a_source(u, v) { FORBIDDEN } else { self.background(u, v) }
+        if self.vertices.clash(u, v) { FORBIDDEN } else { self.background(u, v) }
     }
 
     /// What a pair would weigh if it were unlisted and allowed.
@@ -109,7 +119,7 @@ impl Graph {
         Some(Self { pairs, ..coarse })
     }
 
-    /// Joins the vertices with equal labels as if no pair were listed; none if two of them share a source.
+    /// Joins the vertices with equal labels as if no pair were listed; none if the rules do not allow that.
     fn join_vertices(&self, labels: &[u32], count: usize) -> Option<Self> {
         let vertices = self.vertices.join(labels, count)?;
         let joined_mass = (vertices.mass_within() - self.vertices.mass_within()) / 2;

@@ -1,9 +1,9 @@
 //! The problem that a certificate is held against.
 
-use crate::Error;
 use crate::buckets::components;
 use crate::graph::{Graph, MAX_TOTAL_WEIGHT};
-use crate::vertices::{Sources, Vertices};
+use crate::vertices::Vertices;
+use crate::{Error, Limits};
 
 /// A problem in integer units. A clustering costs the positive weight it cuts plus the negative weight it keeps
 /// together.
@@ -29,8 +29,12 @@ pub struct Problem {
     pub must_link: Vec<(u32, u32)>,
     /// Pairs that do not.
     pub cannot_link: Vec<(u32, u32)>,
-    /// The source of each vertex, below 128 or [`Self::NONE`]; no cluster holds two of one. Empty: no such rule.
+    /// The source of each vertex, or [`Self::NONE`]; no cluster holds two of one. Empty: no such rule.
     pub sources: Vec<u32>,
+    /// Groups of which no cluster holds two members.
+    pub all_distinct: Vec<Vec<u32>>,
+    /// Limits on the clusters. They are no part of the fingerprint: a step that needs one fails without it.
+    pub limits: Limits,
 }
 
 impl Problem {
@@ -39,8 +43,21 @@ impl Problem {
 
     /// A problem with whole weights and no rules.
     pub fn new(vertices: usize, pairs: Vec<(u32, u32, i64)>, unlisted: i64) -> Self {
-        let (masses, groups, layers, sources, must_link, cannot_link) = Default::default();
-        Self { vertices, pairs, unlisted, masses, groups, layers, unit: 1.0, must_link, cannot_link, sources }
+        let (masses, groups, layers, sources, must_link, cannot_link, all_distinct, limits) = Default::default();
+        Self {
+            vertices,
+            pairs,
+            unlisted,
+            masses,
+            groups,
+            layers,
+            unit: 1.0,
+            must_link,
+            cannot_link,
+            sources,
+            all_distinct,
+            limits,
+        }
     }
 
     /// The hash by which a certificate names its problem. It makes a mix-up easy to diagnose; soundness does not
@@ -64,6 +81,17 @@ impl Problem {
             keys.into_iter().for_each(&mut mix);
         }
         self.sources.iter().for_each(|&source| mix(u64::from(source) + 1));
+        let mut distinct = self.all_distinct.clone();
+        for group in &mut distinct {
+            group.sort_unstable();
+            group.dedup();
+        }
+        distinct.sort_unstable();
+        distinct.dedup();
+        for group in distinct {
+            mix(1 << 40);
+            group.into_iter().for_each(|v| mix(v.into()));
+        }
         if self.masses.iter().any(|&mass| mass != 1) {
             self.masses.iter().for_each(|&mass| mix(1 << 33 | u64::from(mass)));
         }
@@ -88,8 +116,9 @@ impl Problem {
         if is_too_heavy && !self.is_light_by_component(&vertices.masses) {
             return Err(Error::BadProblem("its weights are too large"));
         }
+        let is_free = vertices.sets.is_empty() && vertices.sizes.is_empty();
         let graph = Graph::new(vertices, self.pairs, self.unlisted);
-        if self.must_link.is_empty() && self.cannot_link.is_empty() && self.sources.is_empty() {
+        if self.must_link.is_empty() && self.cannot_link.is_empty() && is_free {
             return Ok((graph, is_too_heavy));
         }
         let ruled = graph.restrict(&self.must_link, &self.cannot_link);
@@ -97,14 +126,15 @@ impl Problem {
     }
 
     fn to_vertices(&self) -> Vertices {
-        let sources = self.sources.iter().map(|&source| if source == Self::NONE { 0 } else { 1 << source }).collect();
+        let (sets, limits) = (self.distinct_sets(), self.limits);
+        let sizes = if limits == Limits::NONE { Vec::new() } else { vec![1; self.vertices] };
         if !self.layers.is_empty() {
             let sides = |&(layer, outgoing, incoming): &(u32, u32, u32)| {
                 [(2 * layer, i64::from(outgoing)), (2 * layer + 1, i64::from(incoming))]
             };
             let groups: Vec<Vec<_>> = self.layers.iter().map(|own| own.iter().flat_map(sides).collect()).collect();
             let masses = groups.iter().map(|own| own.iter().map(|side| side.1).sum()).collect();
-            return Vertices { masses, groups, is_layered: true, sources };
+            return Vertices { masses, groups, is_layered: true, sets, sizes, limits };
         }
         let masses: Vec<i64> = (0..self.vertices).map(|v| self.masses.get(v).map_or(1, |&mass| mass.into())).collect();
         let own_group = |(&group, &mass)| if group == Self::NONE { vec![] } else { vec![(group, mass)] };
@@ -112,7 +142,21 @@ impl Problem {
         if groups.iter().all(Vec::is_empty) {
             groups.clear();
         }
-        Vertices { masses, groups, is_layered: false, sources }
+        Vertices { masses, groups, is_layered: false, sets, sizes, limits }
+    }
+
+    /// The sources and all-distinct groups of each vertex, ascending. The groups are numbered after all sources.
+    fn distinct_sets(&self) -> Vec<Vec<u64>> {
+        let is_free = self.sources.is_empty() && self.all_distinct.is_empty();
+        let mut sets = vec![Vec::new(); if is_free { 0 } else { self.vertices }];
+        for (own, &source) in sets.iter_mut().zip(&self.sources).filter(|(_, source)| **source != Self::NONE) {
+            own.push(source.into());
+        }
+        for (group, number) in self.all_distinct.iter().zip(1 << 32..) {
+            group.iter().for_each(|&v| sets[v as usize].push(number));
+        }
+        sets.iter_mut().for_each(Vec::dedup);
+        sets
     }
 
     /// Whether the listed weights stay within the limit, beside the unlisted ones inside sets of these masses.
@@ -140,7 +184,8 @@ impl Problem {
         require(self.pairs.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)), "its pairs are not distinct and ascending")?;
         require(self.unlisted <= 0, "the unlisted weight is positive")?;
         let mut links = self.must_link.iter().chain(&self.cannot_link);
-        require(links.all(|&(u, v)| exists(u.max(v))), "a rule names a vertex that does not exist")?;
+        let are_known = links.all(|&(u, v)| exists(u.max(v))) && self.all_distinct.iter().flatten().all(|&v| exists(v));
+        require(are_known, "a rule names a vertex that does not exist")?;
         require([0, self.vertices].contains(&self.sources.len()), "it does not give each vertex one source")?;
         require([0, self.vertices].contains(&self.masses.len()), "it does not give each vertex one mass")?;
         require([0, self.vertices].contains(&self.groups.len()), "it does not give each vertex one group")?;
@@ -154,7 +199,6 @@ impl Problem {
             let total: u128 = all().map(|own| u128::from(own.1) + u128::from(own.2)).sum();
             require(total < 1 << 63, "its masses are too large")?;
         }
-        let is_source = |&source: &u32| source < Sources::BITS || source == Self::NONE;
-        require(self.sources.iter().all(is_source), "it has too many sources")
+        require(self.limits.max_clusters > 0, "it allows no cluster")
     }
 }

@@ -1,7 +1,7 @@
 //! Walking the tree of steps, on a stack of its own so that depth cannot overflow the thread's.
 //!
-//! A node is any number of Bound and Forest steps and then one other step. The bound of a node is at most the optimum
-//! of its graph, and that is at most the singleton cost, so sums of bounds cannot overflow.
+//! A node is any number of Bound and Forest steps and then one other step. The bound of a part of a split is at
+//! most the optimum of its graph, and that is at most the singleton cost, so sums of bounds cannot overflow.
 
 use crate::dual::Dual;
 use crate::graph::Graph;

@@ -1,7 +1,6 @@
-//! What the vertices carry: masses, groups and layers, which weigh the unlisted pairs, and sources, which forbid some.
+//! What the vertices carry: masses and groups, which weigh the unlisted pairs, and sets and sizes, which forbid some.
 
-/// One bit for each source.
-pub type Sources = u128;
+use crate::Limits;
 
 #[derive(Default)]
 pub struct Vertices {
@@ -11,13 +10,23 @@ pub struct Vertices {
     pub groups: Vec<Vec<(u32, i64)>>,
     /// Whether the groups are the outgoing and incoming sides of layers: `2 * layer` and `2 * layer + 1`.
     pub is_layered: bool,
-    /// Empty if that rule is off.
-    pub sources: Vec<Sources>,
+    /// The sets of each vertex of which no cluster holds two members, ascending. Empty if there are none.
+    pub sets: Vec<Vec<u64>>,
+    /// How many vertices of the problem each stands for. Empty if there is no limit.
+    pub sizes: Vec<i64>,
+    pub limits: Limits,
 }
 
 impl Vertices {
-    pub fn share_a_source(&self, u: u32, v: u32) -> bool {
-        !self.sources.is_empty() && self.sources[u as usize] & self.sources[v as usize] != 0
+    /// Whether two vertices share a set, or are too large together.
+    pub fn clash(&self, u: u32, v: u32) -> bool {
+        let share_a_set = || {
+            let (a, b) = (&self.sets[u as usize], &self.sets[v as usize]);
+            let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+            short.iter().any(|set| long.binary_search(set).is_ok())
+        };
+        !self.sets.is_empty() && share_a_set()
+            || !self.sizes.is_empty() && self.sizes[u as usize] + self.sizes[v as usize] > self.limits.max_size.into()
     }
 
     /// The product of two masses, less the part that lies within groups. In layers, it is only the part between the two
@@ -35,13 +44,15 @@ impl Vertices {
         (0..self.masses.len() as u32).map(|v| self.mass_between(v, v)).sum()
     }
 
-    /// Joins the vertices with equal labels; none if two of them share a source.
+    /// Joins the vertices with equal labels; none if two of them share a set, or they are too large.
     pub fn join(&self, labels: &[u32], count: usize) -> Option<Self> {
         let mut joined = Self {
             masses: vec![0; count],
             groups: vec![Vec::new(); count.min(self.groups.len())],
             is_layered: self.is_layered,
-            sources: vec![0; count.min(self.sources.len())],
+            sets: vec![Vec::new(); count.min(self.sets.len())],
+            sizes: vec![0; count.min(self.sizes.len())],
+            limits: self.limits,
         };
         for (&label, &mass) in labels.iter().zip(&self.masses) {
             joined.masses[label as usize] += mass;
@@ -56,16 +67,14 @@ impl Vertices {
                 next.0 == kept.0
             });
         }
-        for (&label, &own) in labels.iter().zip(&self.sources) {
-            if joined.sources[label as usize] & own != 0 {
-                return None;
-            }
-            joined.sources[label as usize] |= own;
-        }
-        Some(joined)
+        labels.iter().zip(&self.sets).for_each(|(&label, own)| joined.sets[label as usize].extend(own));
+        joined.sets.iter_mut().for_each(|sets| sets.sort_unstable());
+        labels.iter().zip(&self.sizes).for_each(|(&label, &size)| joined.sizes[label as usize] += size);
+        let are_distinct = joined.sets.iter().all(|sets| sets.is_sorted_by(|a, b| a < b));
+        (are_distinct && joined.sizes.iter().all(|&size| size <= self.limits.max_size.into())).then_some(joined)
     }
 
-    /// Some of the vertices, in the order given.
+    /// Some of the vertices, in the order given. Their clusters may have other members, so only the largest size holds.
     pub fn select(&self, members: &[u32]) -> Self {
         fn pick<T: Clone>(all: &[T], members: &[u32]) -> Vec<T> {
             members.iter().filter_map(|&v| all.get(v as usize).cloned()).collect()
@@ -74,13 +83,17 @@ impl Vertices {
             masses: pick(&self.masses, members),
             groups: pick(&self.groups, members),
             is_layered: self.is_layered,
-            sources: pick(&self.sources, members),
+            sets: pick(&self.sets, members),
+            sizes: pick(&self.sizes, members),
+            limits: Limits { max_size: self.limits.max_size, ..Limits::NONE },
         }
     }
 
-    /// How many vertices and memberships of groups there are.
+    /// How many vertices and memberships of groups and sets there are.
     pub fn size(&self) -> usize {
-        self.masses.len() + self.groups.iter().map(Vec::len).sum::<usize>()
+        self.masses.len()
+            + self.groups.iter().map(Vec::len).sum::<usize>()
+            + self.sets.iter().map(Vec::len).sum::<usize>()
     }
 }
 

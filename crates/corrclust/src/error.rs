@@ -38,11 +38,11 @@ pub enum Error {
         limit: usize,
     },
     /// Must-links join two vertices that another rule keeps apart.
-    #[error("must-links join {chain:?}, but its two ends {}", if *.same_source { "share a source" } else { "cannot link" })]
+    #[error("must-links join {chain:?}, but its two ends {}", if *.same_source { "share a source" } else { "must stay apart" })]
     Contradiction {
         /// A shortest path of must-links between the two.
         chain: Vec<Vertex>,
-        /// Whether the ends share a source, as opposed to being a cannot-link pair.
+        /// Whether the ends share a source, as opposed to an all-distinct group or a cannot-link.
         same_source: bool,
     },
     /// Must-links join two vertices of a problem with lifted pairs, but main pairs do not connect them that way.
@@ -50,10 +50,36 @@ pub enum Error {
         "must-links join {0} and {1}, but no path of main pairs among the vertices that they join connects the two"
     )]
     Disconnected(Vertex, Vertex),
+    /// No clustering keeps the limits and the other rules, or none was found.
+    #[error(transparent)]
+    Infeasible(#[from] Infeasible),
     /// The caller stopped a run that has no answer to give before its end.
     #[error("the run was stopped")]
     Stopped,
     /// A setting or argument has no meaning; the text says why.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// Why there is no clustering within the [`crate::Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Infeasible {
+    #[error("no cluster can have at least {min_size} records and at most {max_size}")]
+    SizesCross { min_size: u32, max_size: u32 },
+    #[error("a cluster must have at least {min_size} records, but there are only {records}")]
+    TooFewRecords { records: u32, min_size: u32 },
+    #[error("{records} records do not fit into {max_clusters} clusters of at most {max_size}")]
+    TooManyRecords { records: u32, max_size: u32, max_clusters: u32 },
+    #[error("{records} records cannot be divided into clusters of {min_size} to {max_size}")]
+    Indivisible { records: u32, min_size: u32, max_size: u32 },
+    #[error("rules join {size} records, but a cluster may have at most {max_size}")]
+    Linked { vertex: Vertex, size: u32, max_size: u32 },
+    #[error("rules keep {count} records apart from each other, but the limits allow at most {most} clusters")]
+    TooManyApart { vertex: Vertex, count: u32, most: u32 },
+    #[error("no clustering keeps both the limits and the other rules; the search has ruled out every one")]
+    Proved,
+    #[error("no clustering was found that keeps both the limits and the other rules, though there may be one")]
+    NoneFound,
 }

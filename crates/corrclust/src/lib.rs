@@ -27,11 +27,14 @@ pub mod presolve;
 mod search;
 mod solve;
 pub mod stats;
+mod techniques;
 #[cfg(test)]
 mod testing;
 mod work;
 
-pub use error::Error;
-pub use model::{Instance, Network, Objective, Pair, Problem, ProblemBuilder, Quality, Repeats, Rules, Vertex, Weight};
+pub use error::{Error, Infeasible};
+pub use model::{
+    Instance, Limit, Limits, Network, Objective, Pair, Problem, ProblemBuilder, Quality, Repeats, Rules, Vertex, Weight,
+};
 pub use solve::{Control, Effort, Progress, Settings, Solution, Status, least_memory, solve, solve_with};
 pub use work::{Counter, Gain, Phase, Statistics, Timing, Tuning, TuningValue, parallel};

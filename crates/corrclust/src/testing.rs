@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::model::{Instance, Pair, Problem, Rules, Vertex, Weight};
+use crate::model::{Instance, Limits, Pair, Problem, Rules, Vertex, Weight};
 use crate::work::{Context, Meter};
 
 /// Calls `visit` with every partition of `0..n`.
@@ -48,9 +48,29 @@ pub fn derived_instance(rng: &mut Rng, n: usize) -> Instance {
     let problem =
         Problem::builder(n, pairs).unlisted(plain.unlisted() as f64).masses(masses).groups(groups).build().unwrap();
     let links = |rng: &mut Rng| (0..rng.usize(..3)).map(|_| (rng.u32(..n as u32), rng.u32(..n as u32))).collect();
-    let rules = Rules { must_link: links(rng), cannot_link: links(rng), sources };
+    let all_distinct = if rng.u8(..4) == 0 { distinct_groups(rng, n) } else { Vec::new() };
+    let rules = Rules { must_link: links(rng), cannot_link: links(rng), sources, all_distinct, ..Rules::default() };
     let unruled = problem.instance().clone();
     problem.with_rules(rules).map_or(unruled, |ruled| ruled.rules().impose(ruled.instance()).0)
+}
+
+/// As [`random_instance`], with one limit or more, and perhaps a must-link that makes the sizes differ.
+pub fn limited_instance(rng: &mut Rng, n: usize) -> Instance {
+    let kinds = rng.u8(1..8);
+    let mut limit = |bit: u8, range, otherwise| if kinds & bit != 0 { rng.u32(range) } else { otherwise };
+    let limits = Limits {
+        max_size: limit(1, 3..6, u32::MAX),
+        min_size: limit(2, 2..4, 1),
+        max_clusters: limit(4, 2..4, u32::MAX),
+    };
+    let must_link = Vec::from_iter(rng.bool().then_some((0, 1)));
+    Rules { must_link, limits, ..Rules::default() }.impose(&random_instance(rng, n)).0
+}
+
+/// A few small all-distinct groups, behind so many copies of another that some are too rare for a bit of their own.
+pub fn distinct_groups(rng: &mut Rng, n: usize) -> Vec<Vec<Vertex>> {
+    let mut group = |size| (0..size).map(|_| rng.u32(..n as u32)).collect::<Vec<_>>();
+    [vec![group(4); 63], vec![group(3), group(3), group(2)]].concat()
 }
 
 /// Runs `test` with each of `count` seeds, and an allowance that does not run out.

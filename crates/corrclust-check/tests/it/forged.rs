@@ -57,7 +57,8 @@ fn invalid_problems_are_refused() {
         Problem { must_link: vec![(0, 1), (1, 2)], cannot_link: vec![(2, 0)], ..triangle() },
         Problem { must_link: vec![(0, 1)], sources: vec![0, 0, 1], ..triangle() },
         Problem { sources: vec![0], ..triangle() },
-        Problem { sources: vec![0, 1, 128], ..triangle() },
+        Problem { all_distinct: vec![vec![0, 3]], ..triangle() },
+        Problem { all_distinct: vec![vec![0, 1]], must_link: vec![(0, 1)], ..triangle() },
     ] {
         let result = check(problem.clone(), &encode(&problem, 0, &[END]));
         assert!(matches!(result, Err(Error::BadProblem(_))), "{problem:?}: {result:?}");

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Clustering, Evidence, Rule};
 use crate::model::{MemberLists, UnionFind};
-use crate::{Control, Effort, Error, Pair, Problem, Repeats, Rules, Settings, Solution, Vertex, solve_with};
+use crate::{Control, Effort, Error, Limits, Pair, Problem, Repeats, Rules, Settings, Solution, Vertex, solve_with};
 
 /// Above this many records, the alternative comes from a fast search.
 const THOROUGH_RECORDS: usize = 500;
@@ -95,9 +95,16 @@ impl Excerpt {
         let listed = members.iter().flat_map(|&v| clustering.pairs_of(v)).filter(|pair| pair.u < pair.v);
         let pairs = listed.filter_map(|pair| Some(Pair::new(place(pair.u)?, place(pair.v)?, pair.weight))).collect();
         let among = |links: &[_]| links.iter().filter_map(|&(u, v)| place(u).zip(place(v))).collect();
-        let Rules { must_link, cannot_link, sources } = clustering.problem.rules();
+        let Rules { must_link, cannot_link, sources, all_distinct, limits } = clustering.problem.rules();
         let sources = members.iter().filter_map(|&v| sources.get(v as usize).copied()).collect();
-        let rules = Rules { must_link: among(must_link), cannot_link: among(cannot_link), sources };
+        let groups = all_distinct.iter().map(|group| group.iter().filter_map(|&v| place(v)).collect::<Vec<_>>());
+        let all_distinct = groups.filter(|group| group.len() > 1).collect();
+        // The clusters that stay as they are count against the limit too.
+        let regrouped = 1 + u32::from(members.iter().any(|&v| !clustering.together(v, members[0])));
+        let others = clustering.sizes().len() as u32 - regrouped;
+        let limits = Limits { max_clusters: limits.max_clusters.saturating_sub(others).max(1), ..*limits };
+        let rules =
+            Rules { must_link: among(must_link), cannot_link: among(cannot_link), sources, all_distinct, limits };
         Self { members, pairs, rules }
     }
 
@@ -176,12 +183,15 @@ impl Excerpt {
             rules.must_link.push((first, second));
         }
         let reversed = match reversed.with_rules(rules) {
-            Err(Error::Contradiction { .. } | Error::Disconnected(..)) => return Ok(None),
+            Err(Error::Contradiction { .. } | Error::Disconnected(..) | Error::Infeasible(_)) => return Ok(None),
             checked => checked?,
         };
         let effort = if self.members.len() <= THOROUGH_RECORDS { Effort::Standard } else { Effort::Fast };
         let settings = Settings { effort, bound: effort == Effort::Standard, threads: 1, start, ..Settings::default() };
-        let Solution { labels, clusters, .. } = solve_with(&reversed, &settings, control)?;
+        let Solution { labels, clusters, .. } = match solve_with(&reversed, &settings, control) {
+            Err(Error::Infeasible(_)) => return Ok(None),
+            solved => solved?,
+        };
         if (labels[first as usize] == labels[second as usize]) == are_together {
             return Ok(None);
         }

@@ -39,7 +39,7 @@ impl Dual {
         let mut dual = Self {
             shift,
             multipliers: rows
-                .rows
+                .rows()
                 .iter()
                 .map(|row| (f64::from(row.multiplier) * factor + 0.5).max(0.0) as i64)
                 .collect(),
@@ -57,7 +57,7 @@ impl Dual {
         let mut costs = parallel::collect(variables.len(), |j| cost_of(variables.weights[j]));
         // Adds some rows to the costs from variable `first` on, and returns their `b.y`.
         let add = |(range, first, costs): (Range<usize>, usize, &mut [i64])| {
-            let weighted = rows.rows[range.clone()].iter().zip(&self.multipliers[range]);
+            let weighted = rows.rows()[range.clone()].iter().zip(&self.multipliers[range]);
             weighted.filter(|&(_, &y)| y > 0).try_fold(0, |limits, (row, &y)| {
                 rows.terms(row).try_for_each(|(j, coefficient)| {
                     costs[j - first] = costs[j - first].checked_add(y.checked_mul(coefficient.into())?)?;

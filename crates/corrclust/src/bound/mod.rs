@@ -23,7 +23,7 @@ mod warm_start;
 pub use dual::Lattice;
 pub use forest::Forest;
 pub use inequality::Shape;
-pub use packing::{Packing, StarPacker, has_light_unlisted_pairs};
+pub use packing::{Packing, StarPacker};
 pub use relaxation::Relaxation;
 pub use semidefinite::Plan;
 pub use warm_start::WarmStart;

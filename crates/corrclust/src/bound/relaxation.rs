@@ -98,7 +98,8 @@ impl Relaxation {
         let mut last_row = vec![usize::MAX; instance.vertex_count()];
         let rows = start.inequalities.iter().zip(&start.multipliers).take_while(|_| !meter.interrupted());
         for (i, ((shape, vertices), &multiplier)) in rows.enumerate() {
-            let repeats = vertices.iter().any(|&v| std::mem::replace(&mut last_row[v as usize], i) == i);
+            let repeats =
+                vertices.iter().any(|&entry| std::mem::replace(&mut last_row[shape.vertex(entry) as usize], i) == i);
             let terms = this.rows.push(instance, &mut this.variables, shape, vertices, multiplier, repeats);
             meter.spend(8 * terms);
         }
@@ -117,7 +118,7 @@ impl Relaxation {
 
     fn blank(instance: &Instance, step_size: StepSize, separator: Separator, meter: &Meter) -> Self {
         let mut variables = Variables::new(instance, meter);
-        if super::separate::is_complete(instance) && instance.unlisted() == 0 {
+        if super::separate::uses_all_pairs(instance) && instance.unlisted() == 0 {
             for u in instance.vertices() {
                 (0..u).for_each(|v| _ = variables.of(instance, u, v));
             }
@@ -273,7 +274,7 @@ impl Relaxation {
     fn renew_rows(&mut self, instance: &Instance, others: &[(Vertex, Vertex, f32)], rng: &mut Rng, meter: &Meter) {
         let point = Point { instance, variables: &self.variables, z: &self.z, others };
         let found = self.separator.separate(point, &self.rows, rng, meter);
-        let old = self.rows.rows.len();
+        let old = self.rows.len();
         self.add_rows(instance, &found, vec![0.0; found.len()], meter);
         drop(found);
         if self.semidefinite.is_none() {
@@ -298,7 +299,8 @@ impl Relaxation {
                 break;
             }
             let variables = self.variables.len();
-            let terms = self.rows.push(instance, &mut self.variables, shape, vertices, multiplier, false);
+            let terms =
+                self.rows.push(instance, &mut self.variables, shape, vertices, multiplier, shape == Shape::OddCycle);
             let bytes =
                 Rows::bytes_for(vertices.len(), terms) + BYTES_PER_VARIABLE * (self.variables.len() - variables);
             spare = spare.saturating_sub(bytes);
@@ -364,8 +366,13 @@ impl Relaxation {
 
     fn scale_step_size(&mut self, factor: f64) {
         self.step_size.now *= factor;
-        self.rows.rows.iter_mut().for_each(|row| row.multiplier *= factor as f32);
+        self.rows.scale_multipliers(factor as f32);
         self.semidefinite.iter_mut().for_each(|blocks| blocks.rescale(factor as f32));
+    }
+
+    /// A row that no clustering keeps, if one has come up.
+    pub fn contradiction(&self) -> Option<(Shape, &[Vertex])> {
+        self.rows.contradiction()
     }
 
     pub fn dual(&self) -> &Dual {
@@ -392,14 +399,14 @@ impl Relaxation {
 
     /// The inequalities that have a multiplier in [`Self::dual`], with it.
     pub fn support(&self) -> impl Iterator<Item = (Shape, &[Vertex], i64)> {
-        let all = self.rows.inequalities.iter().zip(&self.dual.multipliers);
+        let all = self.rows.inequalities().iter().zip(&self.dual.multipliers);
         all.filter(|&(_, &y)| y > 0).map(|((shape, vertices), &y)| (shape, vertices, y))
     }
 
     /// For each of [`Self::variables`], the multipliers that rest on it.
     pub fn loads(&self) -> Vec<f64> {
         let mut loads = vec![0.0; self.variables.len()];
-        for row in &self.rows.rows {
+        for row in self.rows.rows() {
             self.rows.terms(row).for_each(|(j, c)| loads[j] += f64::from(row.multiplier * f32::from(c.abs())));
         }
         self.semidefinite.iter().for_each(|blocks| blocks.add_loads(&mut loads));

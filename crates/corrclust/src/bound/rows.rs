@@ -20,6 +20,9 @@ const STRETCH: usize = 1 << 16;
 /// Rows are sorted by length in batches of this many, so that the loops over them are predictable.
 const BATCH: usize = 512;
 
+/// Single precision holds every right-hand side up to this.
+const EXACT_LIMIT: i64 = 1 << 24;
+
 /// Terms in the width of a vector register.
 #[derive(Clone, Copy)]
 struct Chunk {
@@ -43,8 +46,11 @@ pub type Zone<'a, T> = (Range<usize>, usize, &'a mut [T]);
 
 #[derive(Default)]
 pub struct Rows {
-    pub inequalities: Inequalities,
-    pub rows: Vec<Row>,
+    inequalities: Inequalities,
+    /// Nothing outside may add, move or swap one: the sweeps index without checks by their zones and `variable_count`.
+    rows: Vec<Row>,
+    /// A row that no clustering keeps, if one has come up.
+    contradiction: Option<(Shape, Vec<Vertex>)>,
     chunks: Vec<Chunk>,
     /// Every variable in `chunks` is below this.
     variable_count: usize,
@@ -55,6 +61,27 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The inequality of each row.
+    pub fn inequalities(&self) -> &Inequalities {
+        &self.inequalities
+    }
+
+    pub fn contradiction(&self) -> Option<(Shape, &[Vertex])> {
+        self.contradiction.as_ref().map(|(shape, vertices)| (*shape, &vertices[..]))
+    }
+
+    pub fn scale_multipliers(&mut self, factor: f32) {
+        self.rows.iter_mut().for_each(|row| row.multiplier *= factor);
+    }
+
     pub fn term_count(&self) -> usize {
         WIDTH * self.chunks.len()
     }
@@ -83,7 +110,7 @@ impl Rows {
         all.filter(|(_, row)| row.multiplier > 0.0).map(|((shape, vertices), row)| (shape, vertices, row.multiplier))
     }
 
-    /// Adds a row, unless it can never be violated, and returns how many terms it has.
+    /// Adds a row, unless it can never be violated or its numbers are too large, and returns how many terms it has.
     pub fn push(
         &mut self,
         instance: &Instance,
@@ -95,13 +122,13 @@ impl Rows {
     ) -> usize {
         let (terms, mut constant) = (&mut self.terms, 0);
         terms.clear();
-        let limit = shape.terms(vertices, |u, v, coefficient| {
+        let limit = shape.terms(instance, vertices, |u, v, coefficient| {
             if u == v {
                 constant += coefficient;
             } else if let Some(j) = variables.of(instance, u, v) {
                 terms.push((j, coefficient));
             }
-        }) - constant;
+        }) - i64::from(constant);
         if may_repeat {
             terms.sort_unstable_by_key(|term| term.0);
             terms.dedup_by(|term, kept| {
@@ -110,16 +137,25 @@ impl Rows {
             });
             terms.retain(|term| term.1 != 0);
         }
-        if terms.iter().map(|term| term.1.max(0)).sum::<i32>() <= limit || terms.is_empty() {
+        let add =
+            |(least, most): (i64, i64), &(_, c): &(u32, i32)| (least + i64::from(c.min(0)), most + i64::from(c.max(0)));
+        let (least, most) = terms.iter().fold((0, 0), add);
+        if least > limit {
+            self.contradiction = Some((shape, vertices.to_vec()));
+        }
+        let fits = || most - least <= i16::MAX.into() || terms.iter().all(|term| i16::try_from(term.1).is_ok());
+        if !(least..most).contains(&limit) || limit.abs() > EXACT_LIMIT || !fits() {
             return 0;
         }
         let span = terms.iter().fold((u32::MAX, 0), |(least, most), &(j, _)| (j.min(least), j.max(most)));
         terms.resize(terms.len().next_multiple_of(WIDTH), (terms[0].0, 0));
         let (first, chunks) = (self.chunks.len() as u32, (terms.len() / WIDTH) as u32);
-        self.chunks.extend(terms.as_chunks::<WIDTH>().0.iter().map(|terms| Chunk {
-            variables: terms.map(|term| term.0),
-            coefficients: terms.map(|term| i16::try_from(term.1).expect("inequalities are short")),
-        }));
+        self.chunks.extend(
+            terms.as_chunks::<WIDTH>().0.iter().map(|terms| Chunk {
+                variables: terms.map(|term| term.0),
+                coefficients: terms.map(|term| term.1 as i16),
+            }),
+        );
         self.rows.push(Row { first, chunks, limit: limit as f32, multiplier, span });
         self.inequalities.push(shape, vertices.iter().copied());
         self.variable_count = self.variable_count.max(variables.len());
@@ -155,7 +191,7 @@ impl Rows {
             kept.chunks.extend_from_slice(self.chunks_of(&row));
             kept.inequalities.push(shape, vertices.iter().copied());
         }
-        *self = kept;
+        *self = Self { contradiction: self.contradiction.take(), ..kept };
     }
 
     fn chunks_of(&self, row: &Row) -> &[Chunk] {

@@ -3,7 +3,7 @@
 //! A multiplier grows by about `1 / step size` in a sweep. Heavy conflicts therefore need short steps, and light ones,
 //! which hardly move their variables at those, long steps.
 
-use crate::model::{FORBIDDEN, Instance, MemberLists, Weight};
+use crate::model::{FORBIDDEN, INFEASIBLE, Instance, MemberLists, Weight};
 use crate::work::Meter;
 
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,8 @@ impl StepSize {
             blocks.into_iter().fold(Tally::default(), Tally::add);
         let unlisted_inside = inside - together;
         // The unlisted pairs inside the clusters may be the heavy ones.
-        let (cost, unlisted) = (cost as f64, (instance.cost(labels) - instance.base_cost() - cost) as f64);
+        let whole = Some(instance.cost(labels)).filter(|&whole| whole < INFEASIBLE);
+        let (cost, unlisted) = (cost as f64, whole.map_or(0, |whole| whole - instance.base_cost() - cost) as f64);
         let heavy_unlisted = unlisted * unlisted / (unlisted_inside as f64 * (cost + unlisted)).max(1.0);
         let typical = (logarithms / positive.max(1) as f64).exp();
         let heavy = (squares / cost.max(1.0)).max(heavy_unlisted).max(typical);

@@ -2,12 +2,12 @@ use fastrand::Rng;
 
 use super::*;
 use crate::model::{Instance, Pair, Problem, Vertex};
-use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
+use crate::testing::{derived_instance, for_each_partition, for_each_seed, limited_instance, optimum};
 use crate::work::{Context, Meter, Tuning};
 
-fn holds(shape: Shape, vertices: &[Vertex], labels: &[u32]) -> bool {
-    let mut activity = 0;
-    let limit = shape.terms(vertices, |u, v, c| activity += c * i32::from(labels[u as usize] == labels[v as usize]));
+fn holds(instance: &Instance, shape: Shape, vertices: &[Vertex], labels: &[u32]) -> bool {
+    let (mut activity, together) = (0, |u: Vertex, v: Vertex| labels[u as usize] == labels[v as usize]);
+    let limit = shape.terms(instance, vertices, |u, v, c| activity += i64::from(c) * i64::from(together(u, v)));
     activity <= limit
 }
 
@@ -51,7 +51,59 @@ fn every_shape_holds_for_every_clustering_even_with_repeated_vertices() {
     for_each_seed(300, |rng, _| {
         let vertices: Vec<Vertex> = (0..rng.usize(3..9)).map(|_| rng.u32(..7)).collect();
         for shape in [Shape::Cycle, Shape::Partition { centres: rng.u8(1..vertices.len() as u8) }] {
-            for_each_partition(7, |labels| assert!(holds(shape, &vertices, labels), "{shape:?} {vertices:?}"));
+            for_each_partition(7, |labels| {
+                assert!(holds(&Instance::default(), shape, &vertices, labels), "{shape:?} {vertices:?}")
+            });
+        }
+    });
+}
+
+#[test]
+fn every_row_for_a_limit_holds_for_every_clustering_within_it() {
+    let mut tight = 0;
+    for_each_seed(400, |rng, _| {
+        let instance = limited_instance(rng, 8);
+        let (n, loads) = (instance.vertex_count() as u32, instance.loads());
+        let walk: Vec<Vertex> = (0..rng.usize(2..7)).map(|_| rng.u32(..n)).collect();
+        let mut distinct = walk.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        rng.shuffle(&mut distinct);
+        let limits = loads.limits();
+        let is_too_large = distinct.iter().map(|&v| loads.size(v)).sum::<u32>() > limits.max_size;
+        let rows = [
+            (Shape::Capacity, distinct, limits.max_size < u32::MAX),
+            (Shape::Tree, walk.windows(2).flatten().copied().collect(), is_too_large),
+            (Shape::Demand, vec![walk[0]], true),
+            (Shape::Clique, walk.clone(), true),
+            (Shape::OddCycle, walk.iter().map(|v| 2 * v + rng.u32(..2)).collect(), limits.max_clusters <= 2),
+        ];
+        for_each_partition(n as usize, |labels| {
+            let is_allowed = instance.cost(labels) < i64::MAX;
+            for (shape, vertices, _) in rows.iter().filter(|row| row.2) {
+                let holds = holds(&instance, *shape, vertices, labels);
+                assert!(holds || !is_allowed, "{shape:?} {vertices:?}");
+                tight += usize::from(!holds);
+            }
+        });
+    });
+    assert!(tight > 1000, "the rows cut off only {tight} clusterings");
+}
+
+#[test]
+fn rounds_and_blocks_under_limits_underestimate_every_clustering() {
+    for_each_seed(200, |rng, meter| {
+        let instance = limited_instance(rng, 8);
+        let labels = first_labels(&instance, rng, meter);
+        let mut relaxation = Relaxation::new(&instance, &labels, meter);
+        for round in 0..8 {
+            relaxation.round(&instance, rng, meter);
+            assert_underestimates(&instance, &relaxation);
+            if round == 3
+                && let Some(plan) = Plan::next(&instance, &labels, None, usize::MAX, meter)
+            {
+                relaxation.cover(&instance, &labels, plan, rng, meter);
+            }
         }
     });
 }

@@ -24,19 +24,31 @@ impl WarmStart {
     /// A warm start for each of `parts` derived instances. `place` gives a vertex's part, and its name there.
     pub fn distribute(&self, parts: usize, place: impl Fn(Vertex) -> (u32, Vertex)) -> Vec<WarmStart> {
         let mut starts = vec![Self { step_size: self.step_size, separator: self.separator, ..Self::default() }; parts];
+        let mut kept = Vec::new();
         for ((shape, vertices), &multiplier) in self.inequalities.iter().zip(&self.multipliers) {
-            let home = place(vertices[0]).0;
-            let at_home = |vertices: &[Vertex]| vertices.iter().filter(|&&v| place(v).0 == home).count();
-            // A partition keeps its form when it loses vertices; a cycle does not.
+            let home = place(shape.vertex(vertices[0])).0;
+            let renamed = |&entry: &Vertex| {
+                let (part, v) = place(shape.vertex(entry));
+                (part == home).then(|| shape.entry_like(entry, v))
+            };
+            kept.clear();
+            kept.extend(vertices.iter().filter_map(renamed));
+            // A partition and a capacity keep their form when they lose vertices; the others do not.
             let shape = match shape {
                 Shape::Partition { centres } => {
-                    Shape::Partition { centres: at_home(&vertices[..centres.into()]) as u8 }
+                    Shape::Partition { centres: vertices[..centres.into()].iter().filter_map(renamed).count() as u8 }
                 }
-                _ if at_home(vertices) < vertices.len() => continue,
+                Shape::Capacity => {
+                    let centre = kept[0];
+                    kept.sort_unstable_by_key(|&v| (v != centre, v));
+                    kept.dedup();
+                    shape
+                }
+                _ if kept.len() < vertices.len() => continue,
                 shape => shape,
             };
             let start = &mut starts[home as usize];
-            start.inequalities.push(shape, vertices.iter().map(|&v| place(v)).filter(|p| p.0 == home).map(|p| p.1));
+            start.inequalities.push(shape, kept.iter().copied());
             start.multipliers.push(multiplier);
         }
         for &(u, v, x) in &self.point {

@@ -3,17 +3,20 @@
 //!
 //! The families of rows come in by what they gain for their ticks. Triangles, stars and cycles are cheapest and close
 //! most gaps. When they slow down, 2-partitions join them. When the linear rows would need longer to close the gap than
-//! a trial of the semidefinite term, the root makes that trial, and goes back to them if they were gaining faster.
+//! a trial of the semidefinite term, the root makes that trial, and goes back to them for a while if they were
+//! gaining faster.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::{Proof, Terms};
-use crate::bound::{Lattice, Plan, Relaxation, WarmStart, has_light_unlisted_pairs};
-use crate::model::{Instance, UnionFind, Weight};
+use crate::bound::{Lattice, Plan, Relaxation, WarmStart};
+use crate::model::{INFEASIBLE, Instance, UnionFind, Weight};
 use crate::search::{self, Candidate};
+use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
+use crate::work::schedule::{Mark, Pace};
 
 /// The first evaluations of semidefinite blocks may lie below the bound in hand.
 const EVALUATIONS_TO_SETTLE: usize = 8;
@@ -28,16 +31,10 @@ enum Stage {
     Branch,
 }
 
-/// The best estimate of the bound after a round, and the node's ticks until then.
-#[derive(Clone, Copy)]
-struct Mark {
-    ticks: u64,
-    estimate: f64,
-}
-
 /// What the root goes back to if the semidefinite term does not pay.
 struct BlockTrial {
     linear: WarmStart,
+    plan: Plan,
     stage: Stage,
     began: Mark,
     /// What the linear rows last gained for a tick.
@@ -52,16 +49,19 @@ pub struct Cutting {
     pub proof: Proof,
     lattice: Lattice,
     stage: Stage,
-    /// The rounds of this stage.
-    history: Vec<Mark>,
+    /// The best estimate of the bound after each round of this stage.
+    pace: Pace,
     rounds: usize,
     ticks: u64,
     /// The root's best clustering, by which blocks are chosen.
-    guide: Option<Candidate>,
+    incumbent: Option<Candidate>,
     has_light_pairs: bool,
     /// The blocks that the root has yet to try.
     plan: Option<Plan>,
     trial: Option<Box<BlockTrial>>,
+    /// A trial that failed may only have been too short. The next is twice as long, and waits for these ticks.
+    failed_trials: u32,
+    next_trial: u64,
 }
 
 impl Cutting {
@@ -73,7 +73,7 @@ impl Cutting {
             None => Stage::Plain,
         };
         let lattice = Lattice::of(&instance);
-        let (bound, proof, history, rounds, ticks, guide, has_light_pairs, plan, trial) = Default::default();
+        let (bound, proof, pace, rounds, ticks, incumbent, has_light_pairs, plan, trial) = Default::default();
         let mut this = Self {
             instance,
             relaxation,
@@ -81,32 +81,36 @@ impl Cutting {
             proof,
             lattice,
             stage,
-            history,
+            pace,
             rounds,
             ticks,
-            guide,
+            incumbent,
             has_light_pairs,
             plan,
             trial,
+            failed_trials: 0,
+            next_trial: 0,
         };
         this.record(terms);
         this
     }
 
     /// Lets the node try the semidefinite term, on blocks that follow this clustering.
-    pub fn allow_blocks(&mut self, guide: Candidate, meter: &Meter) {
-        // Beyond one block, the linear rows see more than blocks do, unless the unlisted pairs are light.
-        let is_light = has_light_unlisted_pairs(&self.instance, meter);
-        let suits = is_light || self.instance.vertex_count() <= meter.tuning().whole_block_vertices;
-        let labels = &guide.labels;
+    pub fn allow_blocks(&mut self, incumbent: Candidate, meter: &Meter) {
+        let profile = Profile::of(&self.instance, meter);
+        let (is_light, suits) = (profile.has_light_unlisted_pairs(), profile.uses(Technique::Semidefinite));
+        let labels = &incumbent.labels;
         self.plan = suits.then(|| Plan::next(&self.instance, labels, None, self.block_bytes(meter), meter)).flatten();
-        self.guide = Some(guide);
+        self.incumbent = Some(incumbent);
         self.has_light_pairs = is_light;
     }
 
     /// Follows a better clustering from now on.
     pub fn suggest(&mut self, answer: &Candidate) {
-        self.guide.iter_mut().filter(|guide| answer.cost < guide.cost).for_each(|guide| *guide = answer.clone());
+        self.incumbent
+            .iter_mut()
+            .filter(|incumbent| answer.cost < incumbent.cost)
+            .for_each(|incumbent| *incumbent = answer.clone());
     }
 
     fn block_bytes(&self, meter: &Meter) -> usize {
@@ -115,7 +119,7 @@ impl Cutting {
 
     /// Whether semidefinite blocks are on their way to a bound, which comes in leaps.
     pub fn is_converging(&self) -> bool {
-        self.stage == Stage::Semidefinite && self.history.len() < EVALUATIONS_TO_SETTLE
+        self.stage == Stage::Semidefinite && self.pace.len() < EVALUATIONS_TO_SETTLE
     }
 
     /// Whether the rounds are still gaining on a bound that a packing gave.
@@ -134,7 +138,11 @@ impl Cutting {
 
     /// Keeps the current multipliers if they are the best so far.
     fn record(&mut self, terms: &Terms) {
-        if self.current_bound() > self.bound {
+        if let Some((shape, vertices)) = self.relaxation.contradiction() {
+            self.bound = INFEASIBLE;
+            self.proof.0.clear();
+            self.proof.contradiction(shape, vertices);
+        } else if self.current_bound() > self.bound {
             self.bound = self.current_bound();
             if terms.certify {
                 self.proof.0.clear();
@@ -169,9 +177,8 @@ impl Cutting {
         if self.bound >= goal || meter.interrupted() || !is_evaluated {
             return false;
         }
-        let estimate = self.relaxation.dual().estimate();
-        let estimate = self.history.last().map_or(estimate, |mark| mark.estimate.max(estimate));
-        self.history.push(Mark { ticks: self.ticks, estimate });
+        self.pace.push(Mark { ticks: self.ticks, value: self.relaxation.dual().estimate() });
+        let estimate = self.pace.latest().unwrap_or_default().value;
         let gap = ((goal - self.lattice.step) as f64 - estimate).max(0.0);
         let is_over = !self.choose_means(gap, best, rng, meter);
         let interval = meter.tuning().rounding_interval * if self.stage == Stage::Semidefinite { 3 } else { 1 };
@@ -206,12 +213,7 @@ impl Cutting {
 
     fn enter(&mut self, stage: Stage) {
         self.stage = stage;
-        self.history.drain(..self.history.len().saturating_sub(1));
-    }
-
-    /// The latest mark, and the one so many rounds before it.
-    fn marks(&self, rounds: usize) -> Option<[Mark; 2]> {
-        Some([*self.history.last()?, self.history[self.history.len().checked_sub(rounds + 1)?]])
+        self.pace = self.pace.latest().map(Pace::starting_at).unwrap_or_default();
     }
 
     /// Whether the latest rounds have closed too small a share of the gap.
@@ -225,19 +227,15 @@ impl Cutting {
             (Stage::Sharp | Stage::Semidefinite, _) => (tuning.thorough_window, tuning.thorough_gain * branchable),
             (Stage::Branch, _) => (tuning.branch_window, tuning.branch_gain * gap),
         };
-        let window = window.max(if self.stage == Stage::Semidefinite { self.history.len() } else { self.rounds } / 8);
-        self.marks(window).is_some_and(|[now, earlier]| now.estimate - earlier.estimate <= least_gain)
-    }
-
-    /// What the latest rounds gained for a tick.
-    fn rate(&self) -> Option<f64> {
-        let [now, earlier] = self.marks((self.history.len() / 3).max(2))?;
-        Some((now.estimate - earlier.estimate) / (now.ticks - earlier.ticks).max(1) as f64)
+        let window = window.max(if self.stage == Stage::Semidefinite { self.pace.len() } else { self.rounds } / 8);
+        self.pace.over(window).is_some_and(|latest| latest.gain <= least_gain)
     }
 
     fn deserves_trial(&self, is_stalled: bool, gap: f64, meter: &Meter) -> bool {
-        let (Some(plan), tuning) = (self.plan, meter.tuning()) else { return false };
-        let proved = self.history.last().map_or(0.0, |mark| mark.estimate) - self.instance.base_cost() as f64;
+        let (Some(plan), tuning) = (self.plan.filter(|_| self.ticks >= self.next_trial), meter.tuning()) else {
+            return false;
+        };
+        let proved = self.pace.latest().map_or(0.0, |mark| mark.value) - self.instance.base_cost() as f64;
         let open_share = gap / (gap + proved.max(0.0)).max(1.0);
         // Light unlisted pairs each take little from a linear row. If they are what conflicts, the rows get nowhere.
         if self.has_light_pairs && self.rounds <= 2 && self.instance.vertex_count() >= tuning.early_trial_vertices {
@@ -252,57 +250,60 @@ impl Cutting {
         // Rows that have come near the cost often close the gap in a long tail, whose slowness says little.
         let delay = if open_share >= tuning.wide_gap { tuning.trial_delay } else { tuning.late_trial_delay };
         let has_waited = is_large && self.ticks as f64 >= delay * trial_ticks;
-        !is_small_tree && (is_spent || has_waited && self.rate().is_some_and(is_slow))
+        !is_small_tree && (is_spent || has_waited && self.pace.rate().is_some_and(is_slow))
     }
 
     fn begin_trial(&mut self, rng: &mut Rng, meter: &Meter) {
-        let (Some(guide), Some(&began), Some(_)) = (&self.guide, self.history.last(), self.plan.take()) else { return };
-        let (linear, rate) = (self.relaxation.to_warm_start(), self.rate().unwrap_or(0.0));
+        let (Some(incumbent), Some(began), Some(_)) = (&self.incumbent, self.pace.latest(), self.plan.take()) else {
+            return;
+        };
+        let (linear, rate) = (self.relaxation.to_warm_start(), self.pace.rate().unwrap_or(0.0));
         let bytes = self.block_bytes(meter).saturating_sub(linear.bytes());
-        let Some(plan) = Plan::next(&self.instance, &guide.labels, None, bytes, meter) else { return };
+        let Some(plan) = Plan::next(&self.instance, &incumbent.labels, None, bytes, meter) else { return };
         // The linear rows were chosen for another point, and would only slow the steps down.
-        self.relaxation = Relaxation::new(&self.instance, &guide.labels, meter);
-        self.relaxation.separator.has_light_pairs = self.has_light_pairs;
-        self.relaxation.cover(&self.instance, &guide.labels, plan, rng, meter);
-        self.trial = Some(Box::new(BlockTrial { linear, stage: self.stage, began, rate }));
+        self.relaxation = Relaxation::new(&self.instance, &incumbent.labels, meter);
+        self.relaxation.separator.has_light_pairs = Technique::LightTriangles.applies(&self.instance, meter);
+        self.relaxation.cover(&self.instance, &incumbent.labels, plan, rng, meter);
+        self.trial = Some(Box::new(BlockTrial { linear, plan, stage: self.stage, began, rate }));
         self.stage = Stage::Semidefinite;
-        self.history.clear();
+        self.pace = Pace::default();
     }
 
     /// Ends a trial that has succeeded. Says whether it has failed: the blocks have had their chance, and lag behind
     /// what the linear rows would have reached by now.
     fn judge_trial(&mut self, is_stalled: bool, gap: f64, meter: &Meter) -> bool {
-        let (Some(trial), Some(now)) = (&self.trial, self.history.last()) else { return false };
+        let (Some(trial), Some(now)) = (&self.trial, self.pace.latest()) else { return false };
         let ticks = (now.ticks - trial.began.ticks) as f64;
         // The linear rows slow down as they go on, by about as much as their time grows.
         let before = trial.began.ticks as f64;
-        let forecast = trial.began.estimate + trial.rate * before * ticks / (before + ticks);
-        if now.estimate > forecast + meter.tuning().trial_margin * gap {
+        let forecast = trial.began.value + trial.rate * before * ticks / (before + ticks);
+        if now.value > forecast + meter.tuning().trial_margin * gap {
             self.trial = None;
             return false;
         }
-        let is_hopeless = self.rate().is_some_and(|rate| now.estimate + rate * ticks < forecast);
-        let has_had_steps =
-            self.relaxation.semidefinite().is_some_and(|blocks| blocks.steps >= meter.tuning().trial_steps);
+        let is_hopeless = self.pace.rate().is_some_and(|rate| now.value + rate * ticks < forecast);
+        let least_steps = meter.tuning().trial_steps << self.failed_trials.min(20);
+        let has_had_steps = self.relaxation.semidefinite().is_some_and(|blocks| blocks.steps >= least_steps);
         (is_stalled || is_hopeless && has_had_steps) && self.larger_plan(meter).is_none()
     }
 
     fn end_trial(&mut self, rng: &mut Rng, meter: &Meter) {
         let Some(trial) = self.trial.take() else { return };
         self.relaxation = Relaxation::from_warm_start(&self.instance, &trial.linear, rng, meter);
-        (self.stage, self.history) = (trial.stage, vec![Mark { ticks: self.ticks, ..trial.began }]);
+        (self.stage, self.pace) = (trial.stage, Pace::starting_at(Mark { ticks: self.ticks, ..trial.began }));
+        (self.plan, self.failed_trials, self.next_trial) = (Some(trial.plan), self.failed_trials + 1, 2 * self.ticks);
     }
 
     fn larger_plan(&self, meter: &Meter) -> Option<Plan> {
-        let (blocks, guide) = (self.relaxation.semidefinite()?, self.guide.as_ref()?);
-        Plan::next(&self.instance, &guide.labels, Some(blocks.plan), self.block_bytes(meter), meter)
+        let (blocks, incumbent) = (self.relaxation.semidefinite()?, self.incumbent.as_ref()?);
+        Plan::next(&self.instance, &incumbent.labels, Some(blocks.plan), self.block_bytes(meter), meter)
     }
 
     /// Takes larger blocks if there is room. Returns false if a branch promises more than further steps.
     fn grow_blocks(&mut self, gap: f64, rng: &mut Rng, meter: &Meter) -> bool {
-        if let (Some(plan), Some(guide)) = (self.larger_plan(meter), &self.guide) {
-            self.relaxation.cover(&self.instance, &guide.labels, plan, rng, meter);
-            self.history.clear();
+        if let (Some(plan), Some(incumbent)) = (self.larger_plan(meter), &self.incumbent) {
+            self.relaxation.cover(&self.instance, &incumbent.labels, plan, rng, meter);
+            self.pace = Pace::default();
             return true;
         }
         let is_near = gap < meter.tuning().branchable_gap * self.relaxation.step_size.heavy_weight;
@@ -321,7 +322,7 @@ impl Cutting {
         let labels = improve(instance, sets.into_labels().0, rng, meter);
         match best {
             Some(best) => best.absorb(instance, &labels, meter),
-            None => *best = Some(Candidate::new(instance, labels)),
+            None => *best = Some(Candidate::new(instance, labels)).filter(|found| found.cost < INFEASIBLE),
         }
     }
 }

@@ -28,6 +28,6 @@ impl Fixings {
         self.together.iter().for_each(|&(u, v)| _ = sets.union(u, v));
         let map = VertexMap::onto(sets.into_labels());
         let ruled = instance.forbid(self.apart.iter().copied());
-        (ruled.cost(map.images()) != Weight::MAX).then(|| (map.contract(&ruled), map))
+        ruled.may_contract(map.images()).then(|| (map.contract(&ruled), map))
     }
 }

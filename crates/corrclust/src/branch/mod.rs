@@ -23,14 +23,15 @@ use fastrand::Rng;
 pub use proof::{Proof, Step};
 use root::Root;
 
-use crate::bound::{Relaxation, WarmStart};
-use crate::model::{Instance, MemberLists, Vertex, VertexMap, Weight};
+use crate::bound::{Relaxation, Shape, WarmStart};
+use crate::model::{INFEASIBLE, Instance, MemberLists, Vertex, VertexMap, Weight};
 use crate::parallel;
 use crate::search::Candidate;
+use crate::techniques::Technique;
 use crate::work::{self, Counter, Meter};
 
 /// What is the same for all nodes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Terms {
     pub certify: bool,
     /// The relative gap that counts as closed.
@@ -105,7 +106,7 @@ impl Pass<'_> {
 }
 
 impl Node {
-    /// The root for a connected instance, of which `labels` is a good clustering.
+    /// The root for an instance, of which `labels` is a good clustering.
     pub fn root(instance: Arc<Instance>, labels: &[u32], rng: Rng) -> Self {
         Self::new(instance.base_cost(), State::Root(Box::new(Root::new(instance, labels))), rng, false)
     }
@@ -118,10 +119,10 @@ impl Node {
         Self::new(instance.base_cost(), State::Waiting(Box::new((instance, start))), self.rng.fork(), self.is_branch)
     }
 
-    /// Tells the root of a clustering that may be better than the one that guides it.
+    /// Tells the root of a clustering that may be better than its incumbent.
     pub fn suggest(&mut self, answer: &Candidate) {
         match &mut self.state {
-            State::Root(root) if answer.cost < root.guide.cost => root.guide = answer.clone(),
+            State::Root(root) if answer.cost < root.incumbent.cost => root.incumbent = answer.clone(),
             State::Cutting(cutting) => cutting.suggest(answer),
             _ => {}
         }
@@ -283,19 +284,18 @@ impl Node {
 
     /// Splits a node that has waited into components, or else sets up its relaxation.
     fn open(&mut self, instance: Instance, start: &WarmStart, terms: &Terms, meter: &Meter) {
-        if instance.vertex_count() == 1 {
-            self.best = Some(Candidate::new(&instance, vec![0]));
-            return self.proof.step(Step::End);
+        if self.bound == instance.singleton_cost() && self.settle_alone(&instance) {
+            return;
         }
-        let groups = instance.components();
-        if groups.count() == 1 {
+        let groups = falls_apart(&instance).then(|| instance.components());
+        let Some(groups) = groups.filter(|groups| groups.count() > 1) else {
             work::count(Counter::Nodes, 1);
             let relaxation = Relaxation::from_warm_start(&instance, start, &mut self.rng, meter);
             let cutting = Cutting::new(instance.into(), relaxation, self.is_branch, terms);
             self.raise_bound(cutting.bound);
             self.state = State::Cutting(Box::new(cutting));
             return;
-        }
+        };
         // Each part's bound lowers the cutoff of all the others, so all are opened at once.
         let places = groups.places();
         let starts = start.distribute(groups.count(), |v| places[v as usize]);
@@ -310,11 +310,30 @@ impl Node {
         self.state = State::Split { base, groups, parts };
     }
 
+    /// Finishes a node with no positive pair, if its vertices may stay alone or all must. Says whether it did.
+    fn settle_alone(&mut self, instance: &Instance) -> bool {
+        let (alone, limits) = (Candidate::new(instance, instance.vertices().collect()), instance.loads().limits());
+        if alone.cost < INFEASIBLE {
+            self.best = Some(alone);
+        } else if choose::any_pair(instance).is_some() {
+            return false;
+        } else {
+            self.bound = INFEASIBLE;
+            match instance.vertices().find(|&v| instance.loads().size(v) < limits.min_size) {
+                Some(v) => self.proof.contradiction(Shape::Demand, &[v]),
+                None => self.proof.contradiction(Shape::Clique, &Vec::from_iter(0..=limits.max_clusters)),
+            }
+        }
+        self.proof.step(Step::End);
+        true
+    }
+
     /// Fixes what the reduced costs allow. If that is little, it branches as well.
     fn hand_over(&mut self, cutting: Box<Cutting>, cutoff: Weight, terms: &Terms, meter: &Meter) {
         let Cutting { instance, relaxation, .. } = &*cutting;
         meter.spend(150 * instance.pair_count());
-        let fixings = fix::by_reduced_cost(instance, relaxation, cutoff);
+        let fix = || fix::by_reduced_cost(instance, relaxation, cutoff);
+        let fixings = Technique::Fixing.applies(instance, meter).then(fix).unwrap_or_default();
         work::count(Counter::Fixings, fixings.together.len() + fixings.apart.len());
         if terms.certify {
             cutting.write_proof_for_fixing(&mut self.proof);
@@ -325,8 +344,8 @@ impl Node {
             return;
         };
         let much = fixed.vertex_count() as f64 <= meter.tuning().much_fixed * instance.vertex_count() as f64
-            || fixed.components().count() > 1;
-        let pair = (!much).then(|| choose::pair(&fixed, relaxation, &map, meter.tuning()));
+            || falls_apart(&fixed) && fixed.components().count() > 1;
+        let pair = (!much).then(|| choose::pair(&fixed, relaxation, &map, meter.tuning())).flatten();
         let start = relaxation.to_warm_start();
         drop(cutting);
         let start = start.contract(&map);
@@ -362,6 +381,10 @@ impl Node {
             _ => self.children().iter().for_each(|child| child.write_proof(proof)),
         }
     }
+}
+
+fn falls_apart(instance: &Instance) -> bool {
+    Technique::Components.supports(instance.features())
 }
 
 fn adopt(best: &mut Option<Candidate>, child: &Node, lift: impl FnOnce(&[u32]) -> Vec<u32>) {

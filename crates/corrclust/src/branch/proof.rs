@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::bound::{Forest, Packing, Relaxation, Shape};
-use crate::model::{Problem, Vertex, Weight};
+use crate::model::{INFEASIBLE, Problem, Vertex, Weight};
 
 const MAGIC: &[u8] = b"corrclust certificate\n";
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
+/// A multiplier that lifts the bound above every cost, on a row that no clustering keeps.
+const OVERWHELMING: i64 = 2 * INFEASIBLE;
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -62,6 +64,15 @@ impl Proof {
                 self.numbers(entries.iter().map(|&entry| u64::from((entry << 1 ^ entry >> 15) as u16)));
             }
         }
+        self.limit_rows(relaxation.support());
+    }
+
+    /// A Bound step with one row for a limit, which no clustering keeps.
+    pub fn contradiction(&mut self, shape: Shape, vertices: &[Vertex]) {
+        self.step(Step::Bound);
+        // The shift, and no other rows, stars or blocks.
+        self.numbers([0; 4]);
+        self.limit_rows([(shape, vertices, OVERWHELMING)].into_iter());
     }
 
     /// A Bound step with rows and weighted stars, and no blocks.
@@ -75,15 +86,31 @@ impl Proof {
             self.ascending(star.leaves.iter().map(|leaf| leaf.0));
             self.numbers(star.leaves.iter().map(|leaf| leaf.1 as u64));
         }
-        self.number(0);
+        // No blocks, and no rows for limits.
+        self.numbers([0; 2]);
     }
 
     fn rows<'a>(&mut self, rows: impl Iterator<Item = (Shape, &'a [Vertex], i64)>) {
+        self.list(rows, |shape| match shape {
+            Shape::Cycle => Some(0),
+            Shape::Partition { centres } => Some(centres.into()),
+            _ => None,
+        });
+    }
+
+    fn limit_rows<'a>(&mut self, rows: impl Iterator<Item = (Shape, &'a [Vertex], i64)>) {
+        let kinds = [Shape::Capacity, Shape::Tree, Shape::Demand, Shape::Clique, Shape::OddCycle];
+        self.list(rows, |shape| kinds.iter().position(|&kind| kind == shape).map(|kind| kind as u64));
+    }
+
+    /// The rows whose shapes have a number in this list.
+    fn list<'a>(
+        &mut self,
+        rows: impl Iterator<Item = (Shape, &'a [Vertex], i64)>,
+        number: impl Fn(Shape) -> Option<u64>,
+    ) {
         for (shape, vertices, multiplier) in rows {
-            let shape = match shape {
-                Shape::Cycle => 0,
-                Shape::Partition { centres } => centres.into(),
-            };
+            let Some(shape) = number(shape) else { continue };
             self.numbers([multiplier as u64, shape, vertices.len() as u64]);
             self.numbers(vertices.iter().map(|&v| v.into()));
         }
@@ -128,7 +155,8 @@ impl Proof {
     }
 }
 
-/// A hash of the weights, their scale and the rules. The order in which rules were given plays no part.
+/// A hash of the weights, their scale and the rules but for the limits. The order in which rules were given plays no
+/// part.
 fn fingerprint(problem: &Problem) -> u64 {
     let (instance, rules) = (problem.instance(), problem.rules());
     let key = |u: Vertex, v: Vertex| u64::from(u.min(v)) << 32 | u64::from(u.max(v));
@@ -136,6 +164,9 @@ fn fingerprint(problem: &Problem) -> u64 {
         let keys: BTreeSet<_> = links.iter().map(|&(u, v)| key(u, v)).collect();
         [keys.len() as u64].into_iter().chain(keys)
     };
+    let distinct: BTreeSet<BTreeSet<_>> =
+        rules.all_distinct.iter().map(|group| group.iter().copied().collect()).collect();
+    let distinct = distinct.iter().flat_map(|group| [1 << 40].into_iter().chain(group.iter().map(|&v| u64::from(v))));
     let has_masses = instance.vertices().any(|v| instance.mass(v) != 1);
     let masses = instance.vertices().take_while(|_| has_masses).map(|v| instance.mass(v));
     let group = |v| instance.shares(v).first().map_or(Problem::NO_GROUP, |share| share.group);
@@ -147,6 +178,7 @@ fn fingerprint(problem: &Problem) -> u64 {
         .chain(links(&rules.must_link))
         .chain(links(&rules.cannot_link))
         .chain(rules.sources.iter().map(|&source| u64::from(source) + 1))
+        .chain(distinct)
         .chain(masses.map(|mass| 1 << 33 | u64::from(mass)))
         .chain(groups.map(|group| 1 << 34 | u64::from(group)))
         .fold(0, |hash: u64, word| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15))

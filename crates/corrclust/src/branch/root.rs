@@ -4,22 +4,24 @@ use std::sync::Arc;
 
 use super::cutting::Cutting;
 use super::{Node, State, Terms};
-use crate::bound::{Forest, Lattice, Packing, Relaxation, StarPacker, has_light_unlisted_pairs};
-use crate::model::{Instance, Weight};
+use crate::bound::{Forest, Lattice, Packing, Relaxation, StarPacker};
+use crate::model::{INFEASIBLE, Instance, Weight};
 use crate::search::{self, Candidate};
+use crate::techniques::{Profile, Technique};
+use crate::work::schedule::{Mark, Pace};
 use crate::work::{self, Counter, Meter};
 
 pub struct Root {
     instance: Arc<Instance>,
     /// The best clustering known, which guides the packings.
-    pub guide: Candidate,
+    pub incumbent: Candidate,
     next: Task,
 }
 
 enum Task {
     QuickBounds,
     /// Plain stars had these values after their passes, and go on improving.
-    Reseat(Vec<Weight>, Box<StarPacker>),
+    PassOverStars(Pace, Box<StarPacker>),
     /// The quick packing of weighted stars ran out of ticks, and so many have been saved up for a longer one.
     PackAgain(u64),
     Relax(Option<Box<StarPacker>>),
@@ -27,12 +29,14 @@ enum Task {
 
 impl Root {
     pub fn new(instance: Arc<Instance>, labels: &[u32]) -> Self {
-        Self { guide: Candidate::new(&instance, labels.to_vec()), instance, next: Task::QuickBounds }
+        Self { incumbent: Candidate::new(&instance, labels.to_vec()), instance, next: Task::QuickBounds }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.next {
-            Task::Reseat(_, packer) | Task::Relax(Some(packer)) => self.instance.unshared_bytes() + packer.bytes(),
+            Task::PassOverStars(_, packer) | Task::Relax(Some(packer)) => {
+                self.instance.unshared_bytes() + packer.bytes()
+            }
             _ => self.instance.unshared_bytes(),
         }
     }
@@ -41,7 +45,7 @@ impl Root {
 impl Node {
     /// Does the root's next task, if the meter has the ticks and memory for it. Otherwise the turn goes by.
     pub(super) fn step_root(&mut self, mut root: Box<Root>, goal: Weight, terms: &Terms, meter: &Meter) {
-        let (instance, labels, tuning) = (&root.instance, &root.guide.labels, meter.tuning());
+        let (instance, labels, tuning) = (&root.instance, &root.incumbent.labels, meter.tuning());
         let spare = meter.memory().checked_sub(instance.unshared_bytes() + Relaxation::least_bytes(instance));
         let long_ticks = tuning.long_packing_ticks * instance.size();
         // A run of fixed length pays for a long packing beforehand, since it may never have the ticks.
@@ -51,16 +55,15 @@ impl Node {
                 Some(next) => next,
                 None => return self.begin_with_cycles(*root, terms, meter),
             },
-            Task::Reseat(mut values, mut packer) => {
+            Task::PassOverStars(mut pace, mut packer) => {
                 self.pass_over_stars(instance, &mut packer, terms, meter);
-                values.resize(packer.passes(), packer.value());
-                let earlier = values.len().checked_sub(1 + values.len().div_ceil(3)).map(|pass| values[pass]);
+                mark_passes(&mut pace, &packer);
                 let has_hubs = packer.rim_pairs() > tuning.hub_rim_pairs * instance.pair_count();
-                let least_gain = if has_hubs { tuning.hub_reseating_gain } else { tuning.reseating_gain }
+                let least_gain = if has_hubs { tuning.hub_star_pass_gain } else { tuning.star_pass_gain }
                     * (goal - packer.value()) as f64;
-                match earlier.is_some_and(|earlier| (packer.value() - earlier) as f64 <= least_gain) {
+                match pace.over(pace.len().div_ceil(3)).is_some_and(|latest| latest.gain <= least_gain) {
                     true => Task::Relax(Some(packer)),
-                    false => Task::Reseat(values, packer),
+                    false => Task::PassOverStars(pace, packer),
                 }
             }
             Task::PackAgain(saved) if saved.saturating_add(meter.left()) >= wait => {
@@ -93,32 +96,31 @@ impl Node {
         meter: &Meter,
     ) -> Option<Task> {
         let (instance, tuning) = (&root.instance, meter.tuning());
-        let has_mass_term = has_mass_term(instance);
-        let pairs_per_vertex = instance.pair_count() as f64 / instance.vertex_count() as f64;
-        if has_mass_term && pairs_per_vertex <= tuning.forest_pairs_per_vertex {
+        let profile = Profile::of(instance, meter);
+        if profile.uses(Technique::Forest) {
             self.bound_by_forest(instance, terms, meter);
         }
         if self.bound >= self.goal(goal, terms) || !has_room || meter.interrupted() {
             return Some(Task::Relax(None));
         }
         let ticks = tuning.packing_ticks * instance.size();
-        if has_mass_term && has_light_unlisted_pairs(instance, meter) {
+        if profile.uses(Technique::WeightedStars) {
             let is_finished = self.bound_by_weighted_stars(root, ticks, terms, meter);
-            let is_thin = pairs_per_vertex <= tuning.star_pairs_per_vertex;
+            let is_thin = profile.pairs_per_vertex() <= tuning.star_pairs_per_vertex;
             return Some(if is_thin && !is_finished { Task::PackAgain(0) } else { Task::Relax(None) });
         }
-        if instance.size() < tuning.packed_size || instance.is_dense() {
-            return Some(Task::Relax(None));
-        }
-        let packer = has_mass_term.then(|| {
+        let packer = profile.uses(Technique::PlainStars).then(|| {
             let mut packer = Box::new(StarPacker::new(instance, meter));
             with_allowance(ticks, meter, |meter| self.pass_over_stars(instance, &mut packer, terms, meter));
             packer
         });
         match packer {
-            Some(packer) if !is_signed(instance, meter) => {
-                Some(Task::Reseat(vec![packer.value(); packer.passes()], packer))
+            Some(packer) if !profile.is_signed() => {
+                let mut pace = Pace::default();
+                mark_passes(&mut pace, &packer);
+                Some(Task::PassOverStars(pace, packer))
             }
+            _ if !profile.uses(Technique::PackedCycles) => Some(Task::Relax(None)),
             _ if instance.has_groups() || instance.pairs().any(|pair| pair.2 < 0) => None,
             _ => Some(Task::Relax(None)),
         }
@@ -135,7 +137,7 @@ impl Node {
         if answer.cost > self.bound {
             answer = Candidate::new(instance, search::settle(instance, answer.labels, &mut self.rng, meter));
         }
-        self.best = Some(answer);
+        self.best = Some(answer).filter(|answer| answer.cost < INFEASIBLE);
     }
 
     fn pass_over_stars(&mut self, instance: &Instance, packer: &mut StarPacker, terms: &Terms, meter: &Meter) {
@@ -148,7 +150,7 @@ impl Node {
 
     /// Says whether these ticks were enough.
     fn bound_by_weighted_stars(&mut self, root: &Root, ticks: u64, terms: &Terms, meter: &Meter) -> bool {
-        let pack = |meter: &Meter| Packing::of_weighted_stars(&root.instance, &root.guide.labels, meter);
+        let pack = |meter: &Meter| Packing::of_weighted_stars(&root.instance, &root.incumbent.labels, meter);
         let (packing, is_finished) = with_allowance(ticks, meter, pack);
         if self.raise_bound(Lattice::of(&root.instance).round_up(packing.value, packing.shift)) && terms.certify {
             self.proof.0.clear();
@@ -161,17 +163,22 @@ impl Node {
         let (instance, tuning) = (&root.instance, meter.tuning());
         // Under groups the cycles are sought from every vertex, not only from the negative pairs.
         let ticks = if instance.has_groups() { 4 * tuning.packing_ticks } else { tuning.cycle_packing_ticks };
-        let pack = |meter: &Meter| Relaxation::of_cycles(instance, &root.guide.labels, meter);
+        let pack = |meter: &Meter| Relaxation::of_cycles(instance, &root.incumbent.labels, meter);
         let relaxation = with_allowance(ticks * instance.size(), meter, pack).0;
         self.begin_cutting(root, relaxation, terms, meter);
     }
 
     fn begin_cutting(&mut self, root: Root, relaxation: Relaxation, terms: &Terms, meter: &Meter) {
         let mut cutting = Cutting::new(root.instance, relaxation, false, terms);
-        cutting.allow_blocks(root.guide, meter);
+        cutting.allow_blocks(root.incumbent, meter);
         self.raise_bound(cutting.bound);
         self.state = State::Cutting(Box::new(cutting));
     }
+}
+
+/// Gives each finished pass its mark.
+fn mark_passes(pace: &mut Pace, packer: &StarPacker) {
+    (pace.len()..packer.passes()).for_each(|_| pace.push(Mark { ticks: 0, value: packer.value() as f64 }));
 }
 
 /// Whether each unlisted pair weighs the product of its masses, as forests and packings of stars need.
@@ -182,12 +189,6 @@ fn has_mass_term(instance: &Instance) -> bool {
 /// About what those leave behind in small blocks, which the allocator keeps and a relaxation's long lists cannot use.
 fn scattered_bytes(instance: &Instance) -> usize {
     if has_mass_term(instance) { 128 * instance.vertex_count() + 28 * instance.pair_count() } else { 0 }
-}
-
-/// Whether many listed pairs weigh less than they would unlisted. Contraction makes negative pairs too, but not those.
-fn is_signed(instance: &Instance, meter: &Meter) -> bool {
-    let repelling = instance.rows(instance.vertices()).1.iter().filter(|&&excess| excess < 0).count() / 2;
-    repelling as f64 > meter.tuning().signed_share * instance.pair_count() as f64
 }
 
 /// Does some work on an allowance of its own, and says whether that was enough. It ends in time for its result to be

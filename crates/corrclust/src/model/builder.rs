@@ -17,11 +17,14 @@ pub struct ProblemBuilder {
     repeats: Repeats,
     masses: Vec<f64>,
     groups: Vec<u32>,
+    lifted: Option<Vec<Pair>>,
+    rules: Rules,
 }
 
 impl ProblemBuilder {
     pub(super) fn new(vertices: usize, pairs: Vec<Pair>) -> Self {
-        Self { vertices, pairs, unlisted: 0.0, repeats: Repeats::default(), masses: Vec::new(), groups: Vec::new() }
+        let (repeats, masses, groups, rules) = Default::default();
+        Self { vertices, pairs, unlisted: 0.0, repeats, masses, groups, lifted: None, rules }
     }
 
     /// The weight of the pairs that are not listed: zero, which is the default, or negative.
@@ -46,9 +49,24 @@ impl ProblemBuilder {
         Self { groups, ..self }
     }
 
+    /// Pairs that count in the cost but cannot hold a cluster together; see [`Problem::with_lifted`].
+    pub fn lifted(self, lifted: Vec<Pair>) -> Self {
+        Self { lifted: Some(lifted), ..self }
+    }
+
+    /// The hard rules.
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
     /// Checks the input, drops loops and combines repeated pairs.
-    pub fn build(self) -> Result<Problem, Error> {
-        self.build_with(None)
+    pub fn build(mut self) -> Result<Problem, Error> {
+        let (lifted, rules, repeats) = (self.lifted.take(), std::mem::take(&mut self.rules), self.repeats);
+        let mut problem = self.build_with(None)?;
+        if let Some(lifted) = lifted {
+            problem = problem.with_lifted(lifted, repeats)?;
+        }
+        if rules.is_empty() { Ok(problem) } else { problem.with_rules(rules) }
     }
 
     /// `products` is the sum of the products of masses that the integer units must leave room for, if not all.
@@ -85,7 +103,7 @@ impl ProblemBuilder {
     }
 
     fn convert(self, products: Option<f64>) -> Result<Problem, Error> {
-        let Self { vertices, pairs, unlisted, repeats, masses, groups } = self;
+        let Self { vertices, pairs, unlisted, repeats, masses, groups, .. } = self;
         let Layout { offsets, targets, weight_bits, loops, repeats } = Layout::new(vertices, pairs, repeats)?;
         // Until the scale is known, the instance holds the bits of real weights where its excesses will be.
         let mut instance = Instance {

@@ -26,17 +26,16 @@ impl Instance {
     /// Whether a component holds no negative pair, so that as one cluster it costs nothing.
     /// `places` is [`MemberLists::places`].
     pub(crate) fn is_conflict_free(&self, members: &[Vertex], places: &[(u32, u32)]) -> bool {
-        let (mut sources, mut listed_products) = (0, 0);
+        let mut listed_products = 0;
         let attracts = members.iter().all(|&v| {
-            let clashes = sources & self.sources(v) != 0;
-            sources |= self.sources(v);
             let mut inside = self.neighbours(v).filter(|&(u, _)| places[u as usize].0 == places[v as usize].0);
-            !clashes
-                && inside.all(|(u, w)| {
-                    listed_products += self.masses.product(u, v);
-                    w >= 0
-                })
+            inside.all(|(u, w)| {
+                listed_products += self.masses.product(u, v);
+                w >= 0
+            })
         });
-        attracts && (self.unlisted == 0 || listed_products == self.masses.products_among(members))
+        attracts
+            && (self.unlisted == 0 || listed_products == self.masses.products_among(members))
+            && self.loads.may_all_join(members)
     }
 }

@@ -1,8 +1,9 @@
 //! Deriving instances: joining vertices and forbidding pairs. Costs carry over unchanged.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{FORBIDDEN, Instance, MemberLists, Sums, Vertex, Weight, is_forbidden};
+use super::{FORBIDDEN, Instance, Loads, MemberLists, Sums, Vertex, Weight, is_forbidden};
 use crate::work::parallel::{self, GRAIN};
 
 /// This many tasks build their rows before those are copied into place, which bounds the memory held twice.
@@ -77,11 +78,15 @@ impl Instance {
     ///
     /// A clustering of the result costs exactly what it costs here when each vertex follows its label.
     pub(crate) fn contract(&self, labels: &[u32], count: usize) -> Instance {
+        self.contract_with(&self.loads, labels, count)
+    }
+
+    /// The same, if its vertices had these loads.
+    pub(super) fn contract_with(&self, loads: &Loads, labels: &[u32], count: usize) -> Instance {
         let joined = MemberLists::new(labels, count);
-        let masses = self.masses.contract(&joined);
-        let sources_of = |i| joined.members(i).iter().fold(0, |all, &v| all | self.sources(v));
-        let sources = parallel::collect(if self.has_sources() { count } else { 0 }, sources_of);
-        let mut coarse = Instance { masses, sources, unlisted: self.unlisted, ..Instance::default() };
+        let (masses, loads) = (self.masses.contract(&joined), loads.contract(&joined));
+        let main = self.main_pairs().map(|main| Arc::new(main.contract(labels, count)));
+        let mut coarse = Instance { masses, loads, main, unlisted: self.unlisted, ..Instance::default() };
 
         let members_per_task = (GRAIN * self.vertex_count() / (self.targets.len() + self.vertex_count() + 1)).max(1);
         let capacity = self.targets.len().min(count * count);
@@ -99,12 +104,11 @@ impl Instance {
                     let (around, excesses) = rows.next();
                     around.iter().zip(excesses).for_each(|(&label, &excess)| sums.add(label, excess));
                 }
-                let own_sources = coarse.sources(i as Vertex);
                 sums.drain_sorted(&mut order, |other, excess| {
                     if other == i as Vertex {
                         block.twice_inside += excess;
                     } else {
-                        let forbidden = is_forbidden(excess) || own_sources & coarse.sources(other) != 0;
+                        let forbidden = is_forbidden(excess) || !coarse.loads.may_join(i as Vertex, other);
                         block.push(other, if forbidden { FORBIDDEN } else { excess });
                     }
                 });
@@ -120,7 +124,8 @@ impl Instance {
         };
         let joined_products = if self.unlisted == 0 { 0 } else { (own_products(&coarse) - own_products(self)) / 2 };
         coarse.singleton_cost = self.singleton_cost - rows.twice_inside / 2 - self.unlisted * joined_products as Weight;
-        coarse.with_rows(rows)
+        let may_forbid = self.has_forbidden_pairs || !coarse.loads.are_free();
+        coarse.with_rows(rows, may_forbid)
     }
 
     /// The instance on one list of members alone, with no base cost. Its vertices are the members in ascending order.
@@ -144,10 +149,10 @@ impl Instance {
             }
             block
         });
-        let sources = members.iter().filter_map(|&v| self.sources.get(v as usize).copied()).collect();
-        let part =
-            Instance { masses: self.masses.induced(members), sources, unlisted: self.unlisted, ..Instance::default() };
-        let part = part.with_rows(rows);
+        let (masses, loads) = (self.masses.induced(members), self.loads.induced(members));
+        let main = self.main_pairs().map(|main| Arc::new(main.induced(members, places)));
+        let part = Instance { masses, loads, main, unlisted: self.unlisted, ..Instance::default() };
+        let part = part.with_rows(rows, self.has_forbidden_pairs);
         Instance { singleton_cost: part.positive_weight(), ..part }
     }
 
@@ -177,14 +182,15 @@ impl Instance {
             }
             block
         });
-        let (masses, sources) = (self.masses.clone(), self.sources.clone());
+        let (masses, loads, main) = (self.masses.clone(), self.loads.clone(), self.main.clone());
         let (unlisted, singleton_cost) = (self.unlisted, self.singleton_cost);
-        Instance { masses, sources, unlisted, singleton_cost, ..Instance::default() }.with_rows(rows)
+        Instance { masses, loads, main, unlisted, singleton_cost, ..Instance::default() }.with_rows(rows, true)
     }
 
-    fn with_rows(self, RowBlock { ends: offsets, targets, excesses, .. }: RowBlock) -> Self {
+    fn with_rows(self, RowBlock { ends: offsets, targets, excesses, .. }: RowBlock, may_forbid: bool) -> Self {
         debug_assert_eq!((offsets.len(), offsets.last()), (self.vertex_count() + 1, Some(&targets.len())));
-        Self { offsets, targets, excesses, ..self }
+        let has_forbidden_pairs = may_forbid && excesses.contains(&FORBIDDEN);
+        Self { offsets, targets, excesses, has_forbidden_pairs, ..self }
     }
 }
 

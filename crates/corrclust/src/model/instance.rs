@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{FORBIDDEN, Mass, Masses, Share, SourceSet, Vertex, Weight};
+use super::{ClusterLoads, FORBIDDEN, Loads, MainPairs, Mass, Masses, Share, Vertex, Weight};
 use crate::work::parallel::{self, GRAIN};
 use crate::work::{Tuning, prefetch};
 
@@ -27,8 +27,11 @@ pub struct Instance {
     /// contraction with no term for the pairs that are not listed.
     pub(super) excesses: Vec<Weight>,
     pub(super) masses: Masses,
-    /// Two vertices that share a source must stay apart. Empty if that rule is off.
-    pub(super) sources: Vec<SourceSet>,
+    /// A listed pair whose loads may not join is `FORBIDDEN`.
+    pub(super) loads: Loads,
+    pub(super) has_forbidden_pairs: bool,
+    /// The pairs through which a search must keep each cluster connected, if not all.
+    pub(super) main: Option<Arc<MainPairs>>,
     pub(super) unlisted: Weight,
     /// The cost of leaving every vertex alone, including what earlier contractions paid.
     pub(super) singleton_cost: Weight,
@@ -64,15 +67,8 @@ impl Instance {
             }
         });
         offsets.pop();
-        Self {
-            offsets,
-            targets,
-            excesses,
-            masses: Masses::plain(vertices),
-            sources: Vec::new(),
-            unlisted,
-            singleton_cost,
-        }
+        let (masses, has_forbidden_pairs) = (Masses::plain(vertices), excesses.contains(&FORBIDDEN));
+        Self { offsets, targets, excesses, masses, has_forbidden_pairs, unlisted, singleton_cost, ..Self::default() }
     }
 
     /// The number of vertices.
@@ -110,7 +106,7 @@ impl Instance {
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         let rows = size_of_val(&self.offsets[..]) + size_of_val(&self.targets[..]) + size_of_val(&self.excesses[..]);
-        rows + self.masses.bytes() + size_of_val(&self.sources[..])
+        rows + self.masses.bytes() + self.loads.bytes() + self.main_pairs().map_or(0, MainPairs::bytes)
     }
 
     /// The same, or nothing if another owner has it too and counts it.
@@ -150,6 +146,17 @@ impl Instance {
     #[inline]
     pub(crate) fn masses(&self) -> &Masses {
         &self.masses
+    }
+
+    #[inline]
+    pub(crate) fn loads(&self) -> &Loads {
+        &self.loads
+    }
+
+    /// The pairs through which each cluster must be connected, if not all will do.
+    #[inline]
+    pub(crate) fn main_pairs(&self) -> Option<&MainPairs> {
+        self.main.as_deref()
     }
 
     /// The vertices listed with `v`, ascending.
@@ -231,7 +238,8 @@ impl Instance {
     /// hides their misses behind the work on the rows between.
     #[inline]
     pub(crate) fn fetch_around<T>(&self, v: Vertex, values: &[T]) {
-        if let row @ [first, .., last] = self.listed(v)
+        if values.len() >= CACHED_SPAN
+            && let row @ [first, .., last] = self.listed(v)
             && (last - first) as usize >= CACHED_SPAN
         {
             row.iter().for_each(|&u| prefetch(values, u as usize));
@@ -287,12 +295,16 @@ impl Instance {
     }
 
     /// The cost of a clustering, given as one label below the vertex count for each vertex.
-    /// It is `Weight::MAX` if the clustering joins a forbidden pair or costs more than that.
+    /// It is `Weight::MAX` if the clustering breaks a rule or costs more than that.
+    ///
+    /// # Panics
+    ///
+    /// If the labels are not such.
     pub fn cost(&self, labels: &[u32]) -> Weight {
         self.wide_cost(labels).and_then(|cost| cost.try_into().ok()).unwrap_or(Weight::MAX)
     }
 
-    /// The cost of a clustering, unless it joins a forbidden pair.
+    /// The cost of a clustering, unless it breaks a rule.
     pub(super) fn wide_cost(&self, labels: &[u32]) -> Option<i128> {
         assert_eq!(labels.len(), self.vertex_count(), "one label for each vertex");
         let excess_inside = |block: Range<Vertex>| {
@@ -307,7 +319,7 @@ impl Instance {
         };
         let listed = || self.map_blocks(excess_inside);
         let unlisted = || match self.unlisted {
-            _ if self.repeats_a_source(labels) => None,
+            _ if !self.loads.are_free() && !self.loads_allow(labels) => None,
             0 => Some(0),
             unlisted => Some(i128::from(unlisted) * i128::from(self.masses.product_inside(labels))),
         };
@@ -316,13 +328,17 @@ impl Instance {
         Some(i128::from(self.singleton_cost) - twice_listed / 2 - unlisted?)
     }
 
-    fn repeats_a_source(&self, labels: &[u32]) -> bool {
-        let mut seen = vec![0; self.sources.len()];
-        self.sources.iter().zip(labels).any(|(&sources, &label)| {
-            let before = seen[label as usize];
-            seen[label as usize] |= sources;
-            before & sources != 0
-        })
+    fn loads_allow(&self, labels: &[u32]) -> bool {
+        let is_within_limits = |clusters: ClusterLoads| self.loads.limits().broken_by_sizes(clusters.sizes()).is_none();
+        ClusterLoads::checked(self, labels).is_some_and(is_within_limits)
+    }
+
+    /// Whether the vertices with equal labels may all be joined, whatever else must then be joined too.
+    pub(crate) fn may_contract(&self, labels: &[u32]) -> bool {
+        let is_inside =
+            |(u, v, w): (Vertex, Vertex, Weight)| w == FORBIDDEN && labels[u as usize] == labels[v as usize];
+        (self.loads.are_free() || ClusterLoads::checked(self, labels).is_some())
+            && !(self.has_forbidden_pairs && self.pairs().any(is_inside))
     }
 
     /// The cost of leaving every vertex alone.
@@ -333,21 +349,6 @@ impl Instance {
     /// What every clustering pays, because earlier steps joined or separated pairs against their weight.
     pub fn base_cost(&self) -> Weight {
         self.singleton_cost - self.positive_weight()
-    }
-
-    /// Whether any pair is forbidden.
-    pub fn has_rules(&self) -> bool {
-        self.has_sources() || self.excesses.contains(&FORBIDDEN)
-    }
-
-    #[inline]
-    pub(crate) fn has_sources(&self) -> bool {
-        !self.sources.is_empty()
-    }
-
-    #[inline]
-    pub(crate) fn sources(&self, v: Vertex) -> SourceSet {
-        self.sources.get(v as usize).copied().unwrap_or(0)
     }
 
     /// The listed neighbours of `v`, and what each weighs beyond an unlisted pair (or `FORBIDDEN`).
@@ -366,7 +367,7 @@ impl Instance {
 
     #[inline]
     pub(crate) fn weight_if_unlisted(&self, u: Vertex, v: Vertex) -> Weight {
-        if self.sources(u) & self.sources(v) != 0 { FORBIDDEN } else { self.weight_of(u, v, 0) }
+        if self.loads.may_join(u, v) { self.weight_of(u, v, 0) } else { FORBIDDEN }
     }
 
     pub(super) fn positive_weight(&self) -> Weight {

@@ -4,11 +4,13 @@
 //! The cost is that of the plain problem on all pairs, and only fewer clusterings are allowed. So every lower bound
 //! and certificate of the plain problem holds.
 
+use std::sync::Arc;
+
 use super::{Instance, Pair, Problem, Repeats, UnionFind, Vertex, VertexMap};
 use crate::Error;
 
 /// The graph of the pairs that can hold a cluster together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct MainPairs(Instance);
 
 impl MainPairs {
@@ -32,8 +34,13 @@ impl MainPairs {
     }
 
     /// The graph when connected sets of vertices are joined.
-    pub fn contract(&self, map: &VertexMap) -> Self {
-        Self(map.contract(&self.0))
+    pub fn contract(&self, labels: &[u32], count: usize) -> Self {
+        Self(self.0.contract(labels, count))
+    }
+
+    /// The graph on some of the vertices; see [`Instance::induced`].
+    pub fn induced(&self, members: &[Vertex], places: &[(u32, u32)]) -> Self {
+        Self(self.0.induced(members, places))
     }
 
     /// The pieces that are connected by main pairs whose ends pass the test.
@@ -83,7 +90,8 @@ impl Problem {
         let lifted = Self::new(count, lifted, 0.0, repeats)?;
         let builder = Self::builder(count, self.pairs().chain(lifted.pairs()).collect()).repeats(Repeats::Sum);
         let all = builder.unlisted(self.unlisted).masses(self.masses).groups(self.groups).build()?;
-        let main = self.main.unwrap_or_else(|| MainPairs::new(count, self.instance.pairs().map(|(u, v, _)| (u, v))));
+        let listed = || Arc::new(MainPairs::new(count, self.instance.pairs().map(|(u, v, _)| (u, v))));
+        let main = self.main.unwrap_or_else(listed);
         let (loops, repeats) = (self.loops + lifted.loops, self.repeats + lifted.repeats);
         Self { main: Some(main), loops, repeats, ..all }.with_rules(self.rules)
     }
@@ -105,11 +113,21 @@ impl Problem {
 
     /// Whether a clustering keeps the hard rules and, with lifted pairs, is connected.
     pub fn allows(&self, labels: &[u32]) -> bool {
-        self.rules.broken_by(labels).is_none() && self.disconnected(labels).is_none()
+        self.rules.allow(labels) && self.disconnected(labels).is_none()
     }
 
     pub(crate) fn main_pairs(&self) -> Option<&MainPairs> {
-        self.main.as_ref()
+        self.main.as_deref()
+    }
+
+    /// The instance that a search works on, with the rules and the main pairs, and where each vertex went in it.
+    pub(crate) fn connected_instance(&self) -> (Instance, VertexMap) {
+        let (instance, map) = self.rules.impose(&self.instance);
+        let contracted = |main: &Arc<MainPairs>| match map.count() == self.vertex_count() {
+            true => main.clone(),
+            false => Arc::new(main.contract(map.images(), map.count())),
+        };
+        (Instance { main: self.main.as_ref().map(contracted), ..instance }, map)
     }
 
     /// The same weights and rules, with any cluster allowed.

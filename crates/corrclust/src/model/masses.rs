@@ -210,6 +210,11 @@ impl<'a> ClusterMasses<'a> {
     }
 
     #[inline]
+    pub fn mass(&self, label: u32) -> Mass {
+        self.clusters[label as usize].mass
+    }
+
+    #[inline]
     pub fn members(&self, label: u32) -> u32 {
         self.clusters[label as usize].members
     }

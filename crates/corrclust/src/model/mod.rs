@@ -6,9 +6,13 @@
 mod builder;
 mod components;
 mod contract;
+mod distinct;
+mod features;
 mod instance;
 mod layout;
 mod lifted;
+mod limits;
+mod load;
 mod masses;
 mod network;
 mod partition;
@@ -24,8 +28,12 @@ mod units;
 mod vertex_map;
 
 pub use builder::ProblemBuilder;
+pub(crate) use distinct::DistinctSets;
+pub(crate) use features::Features;
 pub use instance::Instance;
 pub(crate) use lifted::MainPairs;
+pub use limits::{Limit, Limits};
+pub(crate) use load::{ClusterLoads, Loads, Merging};
 pub(crate) use masses::{ClusterMasses, Masses, product};
 pub use masses::{Mass, Share};
 pub use network::{Network, Objective, Quality};
@@ -54,10 +62,9 @@ pub const MAX_VERTICES: usize = 250_000_000;
 /// The most pairs a problem may list.
 pub const MAX_PAIRS: usize = 1_000_000_000;
 /// The most sources that [`Rules::sources`] may name.
-pub const MAX_SOURCES: usize = SourceSet::BITS as usize;
-
-/// One bit for each source.
-pub(crate) type SourceSet = u128;
+pub const MAX_SOURCES: usize = 128;
+/// Stands for the cost of a clustering that breaks a rule, and for the bound where all do. It is above every cost.
+pub(crate) const INFEASIBLE: Weight = 2 * MAX_TOTAL_WEIGHT;
 
 /// Whether a saturating sum of weights took in a [`FORBIDDEN`] one.
 #[inline]

@@ -12,6 +12,8 @@ pub(crate) struct Parts<'a> {
     main_pairs: ByPart<()>,
     must_link: ByPart<()>,
     cannot_link: ByPart<()>,
+    /// The members of the all-distinct groups, each as a pair with itself, with the number of its group.
+    all_distinct: ByPart<usize>,
 }
 
 /// Pairs within parts, each as its part, the places of its ends there, and a value; sorted by part.
@@ -44,10 +46,11 @@ impl ByPart<()> {
 
 impl<'a> Parts<'a> {
     pub fn new(whole: &'a Problem, members: MemberLists) -> Self {
-        let places = members.places();
+        let (places, groups) = (members.places(), whole.rules.all_distinct.iter().enumerate());
         Self {
+            all_distinct: ByPart::new(groups.flat_map(|(i, group)| group.iter().map(move |&v| (v, v, i))), &places),
             pairs: ByPart::new(whole.pairs().map(|pair| (pair.u, pair.v, pair.weight)), &places),
-            main_pairs: ByPart::of_links(whole.main.iter().flat_map(MainPairs::pairs), &places),
+            main_pairs: ByPart::of_links(whole.main_pairs().into_iter().flat_map(MainPairs::pairs), &places),
             must_link: ByPart::of_links(whole.rules.must_link.iter().copied(), &places),
             cannot_link: ByPart::of_links(whole.rules.cannot_link.iter().copied(), &places),
             whole,
@@ -72,11 +75,15 @@ impl<'a> Parts<'a> {
         let (whole, members) = (self.whole, self.members(part));
         let builder = Problem::builder(members.len(), self.pairs(part).collect()).unlisted(whole.unlisted);
         let problem = builder.masses(pick(&whole.masses, members)).groups(pick(&whole.groups, members)).build()?;
-        let main = whole.main.as_ref().map(|_| MainPairs::new(members.len(), self.main_pairs.links(part)));
+        let main = whole.main.as_ref().map(|_| MainPairs::new(members.len(), self.main_pairs.links(part)).into());
+        let distinct: Vec<_> = self.all_distinct.of(part).collect();
+        let groups = distinct.chunk_by(|a, b| a.2 == b.2).map(|group| group.iter().map(|member| member.0).collect());
         Problem { main, ..problem }.with_rules(Rules {
             must_link: self.must_link.links(part).collect(),
             cannot_link: self.cannot_link.links(part).collect(),
             sources: pick(&whole.rules.sources, members),
+            all_distinct: groups.collect(),
+            limits: whole.rules.limits,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::scale::Scale;
-use super::{Instance, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
+use super::{Instance, Limits, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel;
 
@@ -73,7 +73,7 @@ pub struct Problem {
     pub(super) groups: Vec<u32>,
     pub(super) rules: Rules,
     /// The pairs through which clusters must be connected, if some are lifted.
-    pub(super) main: Option<MainPairs>,
+    pub(super) main: Option<Arc<MainPairs>>,
     pub(super) loops: usize,
     pub(super) repeats: usize,
 }
@@ -135,6 +135,13 @@ impl Problem {
             return Err(Error::Invalid("rules must be set before the units are chosen by component".into()));
         }
         Ok(Self { rules, ..self })
+    }
+
+    /// The same problem with no least size and any number of clusters.
+    pub(crate) fn without_forced_joins(&self) -> Self {
+        let mut relaxed = self.clone();
+        relaxed.rules.limits = Limits { max_size: self.rules.limits.max_size, ..Limits::NONE };
+        relaxed
     }
 
     /// The number of vertices.
@@ -239,12 +246,20 @@ impl Problem {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
+        self.instance.bytes() + self.main_pairs().map_or(0, MainPairs::bytes) + self.own_bytes()
+    }
+
+    /// The part of that which a clone does not share.
+    pub(crate) fn own_bytes(&self) -> usize {
         let real_weights: usize = self.real_weights.iter().map(|block| size_of_val(&block[..])).sum();
-        let main = self.main.as_ref().map_or(0, MainPairs::bytes);
-        self.instance.bytes() + main + real_weights + size_of_val(&self.masses[..]) + size_of_val(&self.groups[..])
+        real_weights + size_of_val(&self.masses[..]) + size_of_val(&self.groups[..])
     }
 
     /// The cost of a clustering, given as one label below the vertex count for each vertex. Rules play no part.
+    ///
+    /// # Panics
+    ///
+    /// If the labels are not such.
     pub fn cost(&self, labels: &[u32]) -> f64 {
         parallel::with_some_threads(|| match self.scale.exact {
             true => self.instance.wide_cost(labels).expect("the instance has no rules") as f64 / self.scale.factor,

@@ -89,7 +89,8 @@ impl Problem {
         let is_worthwhile = |products: f64| least_gain * (listed - self.capped_unlisted(cap) * products) < self.total;
         let by_component = if is_worthwhile(self.all_products()) && !self.units.by_component {
             false
-        } else if is_worthwhile(0.0) && is_worthwhile(self.products_by_component()) {
+        } else if !self.rules.limits.force_joins() && is_worthwhile(0.0) && is_worthwhile(self.products_by_component())
+        {
             true
         } else {
             return None;

@@ -7,12 +7,13 @@
 use std::hash::BuildHasher;
 
 use crate::model::{Instance, MemberLists, Vertex, Weight};
+use crate::techniques::Technique;
 use crate::work::{Meter, parallel};
 
 /// The instance with the positive pairs of spare twins forbidden, which makes each a component, and their number.
 /// Gives nothing unless they are more than the share `least_yield` of the vertices.
 pub fn set_spare_twins_apart(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<(Instance, usize)> {
-    if instance.unlisted() == 0 || instance.has_groups() || instance.has_sources() || meter.interrupted() {
+    if !Technique::SpareTwins.applies(instance, meter) || meter.interrupted() {
         return None;
     }
     meter.spend(10 * instance.size() as usize);

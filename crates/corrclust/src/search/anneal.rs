@@ -9,8 +9,10 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 
 use super::margins::Margins;
+use super::pricing::Enforcement;
 use super::state::SearchState;
-use super::{dense, has_communities};
+use super::{dense, repair};
+use crate::techniques::Profile;
 use crate::work::Meter;
 
 /// Work is reported after this many vertices.
@@ -40,9 +42,8 @@ fn sweep(
                 continue;
             }
             let best = margins.best_move(clustering, v, (random >> 22) as u32, &mut ticks);
-            if (-best.gain as f32) < tolerance && best.exists() {
-                let from = clustering.label(v);
-                clustering.apply(v, best.target);
+            let from = clustering.label(v);
+            if (-best.gain as f32) < tolerance && best.exists() && clustering.try_move(v, best.target, meter) {
                 margins.moved(clustering, v, from, best.gain, &mut ticks);
                 moves += 1;
             }
@@ -67,13 +68,16 @@ pub fn descend(clustering: &mut SearchState, rng: &mut Rng, meter: &Meter) {
 
 /// Anneals for about `ticks`, from the temperature at which the share `acceptance` of the settled vertices would move.
 pub fn anneal(clustering: &mut SearchState, acceptance: f32, ticks: u64, rng: &mut Rng, meter: &Meter) {
+    clustering.enforce(Enforcement::Priced(0.0));
     let losses = sample_losses(clustering, rng, meter);
+    clustering.enforce(Enforcement::Strict);
     if losses.is_empty() {
         return;
     }
     let hot = temperature_for(&losses, acceptance);
     let (instance, tuning) = (clustering.instance, meter.tuning());
-    let has_plateaus = instance.unlisted() != 0 && !instance.is_dense() && !has_communities(instance, meter);
+    let has_plateaus =
+        instance.unlisted() != 0 && !instance.is_dense() && !Profile::of(instance, meter).has_communities();
     let last_share = if has_plateaus { tuning.plateau_acceptance } else { tuning.final_acceptance };
     let cold = temperature_for(&losses, acceptance * last_share);
     match dense::cool(clustering, (hot, cold), ticks, rng, meter) {
@@ -84,7 +88,7 @@ pub fn anneal(clustering: &mut SearchState, acceptance: f32, ticks: u64, rng: &m
 
 fn cool(clustering: &mut SearchState, (hot, cold): (f32, f32), ticks: u64, rng: &mut Rng, meter: &Meter) {
     let (mut margins, quantiles) = (Margins::new(clustering.instance), &*EXPONENTIAL);
-    let began = meter.spent();
+    let (began, mut price) = (meter.spent(), 2.0 * f64::from(hot));
     for sweeps in 0.. {
         let done =
             ((meter.spent() - began) as f32 / ticks as f32).min(sweeps as f32 / meter.tuning().cooling_sweeps as f32);
@@ -95,8 +99,18 @@ fn cool(clustering: &mut SearchState, (hot, cold): (f32, f32), ticks: u64, rng: 
             margins.forget();
         }
         let temperature = hot * (cold / hot).powf(done);
+        if let Some(pricing) = clustering.pricing() {
+            // The price keeps a few records astray, ever fewer as it cools.
+            let allowed = 0.5 + meter.tuning().stray_share * (1.0 - done) * clustering.cluster_count() as f32;
+            let step = meter.tuning().price_step;
+            price =
+                (price * if pricing.distance() as f32 > allowed { step } else { 1.0 / step }).max(temperature.into());
+            clustering.enforce(Enforcement::Priced(price));
+            margins.forget();
+        }
         sweep(clustering, &mut margins, |random| temperature * quantiles[(random >> 54) as usize], rng, meter);
     }
+    repair::raise_price(clustering, price, rng, meter);
 }
 
 /// What the best moves of some vertices lose, leaving out those that lose nothing or cannot move.

@@ -30,15 +30,9 @@ pub struct Assignment {
     pub shift: u32,
 }
 
-/// Solves the instance, if each of its vertices has a source and there are one or two of them.
+/// Solves the instance, if it has two sides whose members are all distinct.
 pub fn assign(instance: &Instance, meter: &Meter) -> Option<Assignment> {
-    let sources =
-        instance.vertices().try_fold(0, |all, v| (instance.sources(v) != 0).then(|| all | instance.sources(v)))?;
-    if sources.count_ones() > 2 {
-        return None;
-    }
-    let one_source = instance.vertices().map(|v| instance.sources(v)).min()?;
-    let (near, far): (Vec<_>, Vec<_>) = instance.vertices().partition(|&v| instance.sources(v) == one_source);
+    let (near, far) = instance.loads().sets().two_sides()?;
     let mut market = Market::new(instance);
     if instance.vertex_count() >= meter.tuning().auction_vertices {
         let heaviest = market.edges.iter().map(|edge| edge.1).max().unwrap_or(0);

@@ -46,7 +46,7 @@ pub fn run(clustering: &mut SearchState, ticks: u64, rng: &mut Rng, meter: &Mete
         chains.margins.best_move(chains.clustering, v, 0, &mut chains.ticks);
     }
     for v in instance.vertices().cycle().skip(rng.usize(..instance.vertex_count())) {
-        chains.chain(v, rng);
+        chains.chain(v, rng, meter);
         meter.spend(std::mem::take(&mut chains.ticks));
         if meter.spent() - began >= ticks || meter.interrupted() {
             break;
@@ -55,7 +55,7 @@ pub fn run(clustering: &mut SearchState, ticks: u64, rng: &mut Rng, meter: &Mete
 }
 
 impl Chains<'_, '_> {
-    fn chain(&mut self, seed: Vertex, rng: &mut Rng) {
+    fn chain(&mut self, seed: Vertex, rng: &mut Rng, meter: &Meter) {
         self.number += 1;
         self.trail.clear();
         self.saved.clear();
@@ -65,7 +65,11 @@ impl Chains<'_, '_> {
         let mut next = Some((seed, self.clustering.best_move(seed, rng.u32(..), |_| !leave)));
         let (mut total, mut best): (Weight, _) = (0, (0, 0, 0));
         while let Some((v, VertexMove { target, gain })) = next.filter(|next| next.1.exists()) {
-            self.apply(v, target, gain, rng);
+            let from = self.clustering.label(v);
+            if !self.clustering.try_move(v, target, meter) {
+                break;
+            }
+            self.moved(v, from, gain, rng);
             total += gain;
             if total >= best.0 {
                 best = (total, self.trail.len(), self.saved.len());
@@ -85,11 +89,10 @@ impl Chains<'_, '_> {
         }
     }
 
-    fn apply(&mut self, v: Vertex, target: u32, gain: Weight, rng: &mut Rng) {
-        let (instance, from) = (self.clustering.instance, self.clustering.label(v));
+    fn moved(&mut self, v: Vertex, from: u32, gain: Weight, rng: &mut Rng) {
+        let instance = self.clustering.instance;
         self.trail.push((v, from));
         self.moved_in[v as usize] = self.number;
-        self.clustering.apply(v, target);
         let first = self.saved.len();
         self.saved.extend(instance.listed(v).iter().chain([&v]).map(|&u| (u, self.margins.get(u))));
         self.margins.moved(self.clustering, v, from, gain, &mut self.ticks);

@@ -8,7 +8,7 @@ use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
 /// Up to here, trying everything is quicker than setting up a relaxation.
 pub const MAX_ENUMERATED: usize = 8;
 const SETS: usize = 1 << MAX_ENUMERATED;
-/// The weight inside a set that holds a forbidden pair.
+/// The weight inside a set that holds a forbidden pair, or is too large.
 const IMPOSSIBLE: Weight = Weight::MIN / 4;
 
 /// An optimal clustering of a few vertices.
@@ -17,7 +17,7 @@ pub struct Enumerated {
     pub labels: [u8; MAX_ENUMERATED],
     /// The weight among the vertices that it contradicts.
     pub cost: Weight,
-    /// Whether any of their pairs is negative.
+    /// Whether any of their pairs is negative, or they are too many for one cluster.
     pub has_conflict: bool,
 }
 
@@ -35,12 +35,21 @@ pub fn enumerate(instance: &Instance, members: &[Vertex]) -> Enumerated {
         positive += row.iter().map(|&w| w.max(0)).sum::<Weight>();
         has_conflict |= row.iter().any(|&w| w < 0);
     }
-    let mut labels = [0; MAX_ENUMERATED];
+    let (mut labels, loads) = ([0; MAX_ENUMERATED], instance.loads());
+    let size =
+        |set: usize| (0..members.len()).filter(|i| set >> i & 1 == 1).map(|i| loads.size(members[i])).sum::<u32>();
+    let is_too_large = |set| size(set) > loads.limits().max_size;
+    let mut left = (1 << members.len()) - 1;
+    let has_no_room = !loads.are_free() && is_too_large(left);
+    has_conflict |= has_no_room;
     if !has_conflict {
         return Enumerated { labels, cost: 0, has_conflict };
     }
     let mut table = Table::new(&weights[..members.len()]);
-    let mut left = (1 << members.len()) - 1;
+    (1..=left)
+        .take_while(|_| has_no_room)
+        .filter(|&set| is_too_large(set))
+        .for_each(|set| table.inside[set] = IMPOSSIBLE);
     let cost = positive - table.kept(left);
     while left > 0 {
         let cluster = usize::from(table.choices[left]);

@@ -4,8 +4,8 @@
 //! threads: vertices move for a few sweeps, their clusters are contracted, and the smaller instance gets a first answer
 //! in turn. On the way back the vertices move again. Smaller instances go to `multilevel`.
 //!
-//! Moves that are made at once seldom break a cannot-link, which is then mended. But they know nothing of sources or
-//! fuzzy groups. Where there are either, their clusters are only a draft, from which regions are grown. Those are
+//! Moves that are made at once seldom break a cannot-link, which is then mended. But they know nothing of distinct
+//! sets, sizes or fuzzy groups. Where there are any, their clusters are only a draft, from which regions are grown. Those are
 //! clustered side by side, each by one thread.
 
 use fastrand::Rng;
@@ -14,8 +14,10 @@ use super::cores::common_cores;
 use super::multilevel::{Origin, cycle};
 use super::portfolio::search_cores;
 use super::propagate::{Moves, Propagation};
-use super::{Candidate, has_communities, polish, regions, repair, settle};
+use super::repair::separate;
+use super::{Candidate, polish, regions, settle};
 use crate::model::{Instance, VertexMap};
+use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
 
 /// A good clustering. It is finished whatever the deadline, though less carefully once that has passed.
@@ -28,15 +30,16 @@ pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Candid
 
 /// A good clustering near some labels, which may break rules.
 pub fn answer_near(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    if instance.size() < meter.tuning().propagation_size || instance.has_groups() || instance.has_sources() {
+    if !Technique::FinalPropagation.applies(instance, meter) {
         return polish(instance, settle(instance, labels, rng, meter), rng, meter);
     }
     cluster_from(instance, Propagation::new(instance, labels, meter), rng, meter)
 }
 
 fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    if instance.size() < meter.tuning().propagation_size {
-        return match has_communities(instance, meter) {
+    let profile = Profile::of(instance, meter);
+    if !profile.uses(Technique::Propagation) {
+        return match profile.uses(Technique::Ensemble) {
             true => by_ensemble(instance, rng, meter),
             false => cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter),
         };
@@ -50,13 +53,13 @@ fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
 fn cluster_from(instance: &Instance, mut propagation: Propagation, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     let tuning = meter.tuning();
     propagation.descend(tuning.opening_sweeps, rng.u32(..), meter);
-    let (draft, is_draft) = (propagation.into_labels(), instance.has_groups() || instance.has_sources());
+    let (draft, is_draft) = (propagation.into_labels(), !Technique::FinalPropagation.applies(instance, meter));
     let map = if is_draft {
         let afresh =
             |region: &Instance, _, rng: &mut Rng| cycle(region, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter);
         VertexMap::joining(regions::relabel(instance, VertexMap::joining(draft).images(), rng, meter, afresh))
     } else {
-        VertexMap::onto(repair(instance, draft))
+        VertexMap::onto(separate(instance, draft))
     };
     let labels = if map.count() as f64 <= tuning.most_kept * instance.vertex_count() as f64 {
         meter.spend(20 * instance.size() as usize);
@@ -73,7 +76,7 @@ fn cluster_from(instance: &Instance, mut propagation: Propagation, rng: &mut Rng
     }
     let mut propagation = Propagation::new(instance, labels, meter);
     propagation.descend(tuning.closing_sweeps, rng.u32(..), meter);
-    repair(instance, propagation.into_labels()).0
+    separate(instance, propagation.into_labels()).0
 }
 
 /// Greedy contraction would let a few communities swallow the rest. Several runs in random order do better, and a short

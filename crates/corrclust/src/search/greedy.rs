@@ -5,7 +5,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::model::{Instance, Mass, SourceSet, UnionFind, Vertex, Weight, product};
+use crate::model::{FORBIDDEN, Instance, Merging, Vertex, Weight};
 use crate::work::Meter;
 
 /// The listed pairs between two supervertices.
@@ -26,17 +26,11 @@ impl Bundle {
     }
 }
 
-#[derive(Default)]
-struct Supervertex {
-    mass: Mass,
-    sources: SourceSet,
-    /// Its links, some of them dead.
-    links: Vec<u32>,
-}
-
 struct Greedy<'a> {
     instance: &'a Instance,
-    supervertices: Vec<Supervertex>,
+    clusters: Merging<'a>,
+    /// The links of each supervertex, some of them dead.
+    around: Vec<Vec<u32>>,
     links: Vec<Bundle>,
     /// For each supervertex, a link that may lead to it from the supervertex that is growing.
     marks: Vec<u32>,
@@ -53,7 +47,6 @@ pub fn contract_greedily(instance: &Instance, salt: u32, meter: &Meter) -> Vec<u
     queue.sort_unstable();
     meter.spend(30 * instance.pair_count());
 
-    let mut sets = UnionFind::new(instance.vertex_count());
     while !meter.interrupted()
         && let Some(top) = if greedy.later.peek() > queue.last() { greedy.later.pop() } else { queue.pop() }
     {
@@ -61,52 +54,49 @@ pub fn contract_greedily(instance: &Instance, salt: u32, meter: &Meter) -> Vec<u
         match greedy.entry(link) {
             Some(entry) if entry == top => {
                 let [a, b] = greedy.links[link as usize].ends;
-                sets.union(a, b);
-                meter.spend(100 + 3 * greedy.join(link));
+                match greedy.clusters.may_join(a, b) {
+                    true => meter.spend(100 + 3 * greedy.join(link)),
+                    false => greedy.links[link as usize].excess = FORBIDDEN,
+                }
             }
             Some(entry) if entry < top => greedy.later.push(entry),
             _ => {}
         }
     }
-    sets.into_labels().0
+    greedy.clusters.into_labels()
 }
 
 impl<'a> Greedy<'a> {
     fn new(instance: &'a Instance, salt: u32) -> Self {
-        let supervertex = |v| Supervertex {
-            mass: instance.mass(v),
-            sources: instance.sources(v),
-            links: Vec::with_capacity(instance.listed(v).len()),
-        };
-        let mut supervertices: Vec<Supervertex> = instance.vertices().map(supervertex).collect();
+        let mut around: Vec<_> = instance.vertices().map(|v| Vec::with_capacity(instance.listed(v).len())).collect();
         let mut links = Vec::with_capacity(instance.pair_count());
         for u in instance.vertices() {
             let (targets, excesses) = instance.row(u);
-            for (&v, &excess) in targets.iter().zip(excesses).skip(supervertices[u as usize].links.len()) {
-                supervertices[u as usize].links.push(links.len() as u32);
-                supervertices[v as usize].links.push(links.len() as u32);
+            for (&v, &excess) in targets.iter().zip(excesses).skip(around[u as usize].len()) {
+                around[u as usize].push(links.len() as u32);
+                around[v as usize].push(links.len() as u32);
                 links.push(Bundle { ends: [u, v], excess });
             }
         }
-        Self { instance, marks: vec![0; supervertices.len()], supervertices, links, salt, later: BinaryHeap::new() }
+        let (clusters, marks) = (Merging::new(instance), vec![0; around.len()]);
+        Self { instance, clusters, around, marks, links, salt, later: BinaryHeap::new() }
     }
 
     /// The place in the queue of a link whose supervertices attract: its rounded weight above its scrambled number.
     fn entry(&self, number: u32) -> Option<u64> {
         let link = Some(self.links[number as usize]).filter(|link| link.is_live() && link.excess > 0)?;
-        let [a, b] = link.ends.map(|end| &self.supervertices[end as usize]);
-        let weight = link.excess + self.instance.unlisted() * product(a.mass, b.mass);
+        let (unlisted, [a, b]) = (self.instance.unlisted(), link.ends);
+        let weight = if unlisted == 0 { link.excess } else { link.excess + unlisted * self.clusters.product(a, b) };
         let entry = u64::from((weight as f32).to_bits()) << 32 | u64::from(number.reverse_bits() ^ self.salt);
-        (weight > 0 && a.sources & b.sources == 0).then_some(entry)
+        (weight > 0).then_some(entry)
     }
 
     /// Joins the ends of a link, and returns how many links that looked at.
     fn join(&mut self, link: u32) -> usize {
         let [a, b] = std::mem::take(&mut self.links[link as usize].ends);
         let [kept, gone] = if self.degree(a) < self.degree(b) { [b, a] } else { [a, b] };
-        let Supervertex { mass, sources, links: mut moved } = std::mem::take(&mut self.supervertices[gone as usize]);
-        self.supervertices[kept as usize].mass += mass;
-        self.supervertices[kept as usize].sources |= sources;
+        let mut moved = std::mem::take(&mut self.around[gone as usize]);
+        self.clusters.merge(a, b);
         moved.retain(|&link| self.links[link as usize].is_live());
 
         // The links that the kept supervertex has already are found from its own side or from the others', whichever is
@@ -115,14 +105,14 @@ impl<'a> Greedy<'a> {
         let work = 8 * moved.len() + from_others.min(self.degree(kept));
         if self.degree(kept) <= from_others {
             self.drop_dead_links(kept);
-            for &link in &self.supervertices[kept as usize].links {
+            for &link in &self.around[kept as usize] {
                 self.marks[self.links[link as usize].beyond(kept) as usize] = link;
             }
         } else {
             for &link in &moved {
                 let other = self.links[link as usize].beyond(gone);
                 self.drop_dead_links(other);
-                let mut links = self.supervertices[other as usize].links.iter().copied();
+                let mut links = self.around[other as usize].iter().copied();
                 let twin = links.find(|&link| self.links[link as usize].beyond(other) == kept);
                 self.marks[other as usize] = twin.unwrap_or(link);
             }
@@ -143,15 +133,15 @@ impl<'a> Greedy<'a> {
             self.later.extend((link.excess > 0).then(|| self.entry(marked)).flatten());
         } else {
             self.links[number as usize].ends = [kept, other];
-            self.supervertices[kept as usize].links.push(number);
+            self.around[kept as usize].push(number);
         }
     }
 
     fn degree(&self, v: Vertex) -> usize {
-        self.supervertices[v as usize].links.len()
+        self.around[v as usize].len()
     }
 
     fn drop_dead_links(&mut self, v: Vertex) {
-        self.supervertices[v as usize].links.retain(|&link| self.links[link as usize].is_live());
+        self.around[v as usize].retain(|&link| self.links[link as usize].is_live());
     }
 }

@@ -42,10 +42,12 @@ impl Margins {
             let times = 1 + i32::from(label == hurt) - i32::from(label == helped);
             self.0[u as usize] -= times as f32 * (excess as f32).abs();
         }
+        // Its neighbours can now reach another cluster.
+        clustering.instance.main_pairs().inspect(|main| main.at(v).iter().for_each(|&u| self.set(u, f32::MIN)));
         self.0[v as usize] = gain.min(0) as f32;
     }
 
-    /// Drops the estimates, which miss the change in unlisted weight when a stranger joins or leaves a cluster.
+    /// Drops the estimates, which miss the change in unlisted weight and in size when a stranger joins or leaves a cluster.
     pub fn forget(&mut self) {
         self.0.fill(f32::MIN);
     }

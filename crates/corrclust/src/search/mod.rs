@@ -3,8 +3,9 @@
 
 mod anneal;
 mod assign;
+mod bridges;
 mod chains;
-mod connected;
+mod connectivity;
 mod cores;
 mod dense;
 mod enumerate;
@@ -13,15 +14,16 @@ mod greedy;
 mod margins;
 mod multilevel;
 mod portfolio;
+mod pricing;
 mod propagate;
 mod recombine;
 mod regions;
+mod repair;
 mod state;
 #[cfg(test)]
 mod tests;
 
 pub use assign::assign;
-pub use connected::LiftedInstance;
 pub use enumerate::enumerate;
 use fastrand::Rng;
 pub use first::{answer_near, first_answer};
@@ -29,10 +31,11 @@ use multilevel::{Origin, cycle};
 use portfolio::Portfolio;
 use recombine::recombine;
 
-use crate::model::{FORBIDDEN, Instance, Weight, renumber};
+use crate::model::{INFEASIBLE, Instance, Weight};
+use crate::work::schedule::{Outcome, Schedule};
 use crate::work::{Meter, parallel};
 
-/// A clustering with its cost.
+/// A clustering with its cost, which is [`INFEASIBLE`] if it breaks a limit.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub labels: Vec<u32>,
@@ -41,7 +44,7 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(instance: &Instance, labels: Vec<u32>) -> Self {
-        Self { cost: instance.cost(&labels), labels }
+        Self { cost: instance.cost(&labels).min(INFEASIBLE), labels }
     }
 
     /// Takes over whatever is better in `labels`.
@@ -52,51 +55,13 @@ impl Candidate {
 }
 
 /// Improves a clustering by moves of supervertices and vertices.
-fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     cycle(instance, Origin::Given(labels), usize::MAX, |_, _| {}, rng, meter)
 }
 
-/// Improves any labels by moves of vertices, after setting apart those that break a rule.
+/// Improves any labels by moves of vertices, after bringing them within the rules as far as it can.
 pub fn settle(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
-    cycle(instance, Origin::Given(repair(instance, labels).0), 0, |_, _| {}, rng, meter)
-}
-
-/// Leaves alone each vertex that would make a forbidden pair with an earlier one. Returns consecutive labels, and
-/// their number.
-fn repair(instance: &Instance, mut labels: Vec<u32>) -> (Vec<u32>, usize) {
-    let count = renumber(&mut labels) as u32;
-    let clashes = instance.map_blocks(|block| match instance.rows(block.clone()).1.contains(&FORBIDDEN) {
-        true => instance.pairs_from(block).filter(|pair| pair.2 == FORBIDDEN).collect(),
-        false => Vec::new(),
-    });
-    let mut is_changed = false;
-    for (u, v, _) in clashes.into_iter().flatten() {
-        if labels[u as usize] == labels[v as usize] {
-            (labels[v as usize], is_changed) = (count + v, true);
-        }
-    }
-    if instance.has_sources() {
-        let mut sources = vec![0; count as usize];
-        for (v, label) in (0..).zip(&mut labels).filter(|(_, label)| **label < count) {
-            if sources[*label as usize] & instance.sources(v) == 0 {
-                sources[*label as usize] |= instance.sources(v);
-            } else {
-                (*label, is_changed) = (count + v, true);
-            }
-        }
-    }
-    let count = if is_changed { renumber(&mut labels) } else { count as usize };
-    (labels, count)
-}
-
-/// Whether unlisted pairs weigh something, but in all not far more than the positive ones. Clusters then grow large and
-/// sparse until their masses stop them, as the communities of a network do.
-fn has_communities(instance: &Instance, meter: &Meter) -> bool {
-    let mass = || instance.vertices().map(|v| f64::from(instance.mass(v))).sum::<f64>();
-    instance.unlisted() != 0
-        && !instance.is_dense()
-        && -instance.unlisted() as f64 * mass().powi(2) / 2.0
-            < meter.tuning().community_ratio * instance.singleton_cost() as f64
+    cycle(instance, Origin::Given(repair::separate(instance, labels).0), 0, |_, _| {}, rng, meter)
 }
 
 /// About the most memory that one line of search holds, beside its instance.
@@ -104,15 +69,17 @@ pub fn scratch_bytes(instance: &Instance) -> usize {
     3 * instance.bytes() / 2 + 60 * instance.vertex_count()
 }
 
+const REGIONS: usize = 0;
+const WHOLE: usize = 1;
+
 /// What the search of one instance remembers from turn to turn.
 #[derive(Default)]
 pub struct Search {
     /// One portfolio for each independent walk.
     walks: Vec<Portfolio>,
     in_regions: Portfolio,
-    /// What the latest turn in regions, and the latest on the whole instance, gained for a tick.
-    region_rate: Option<f64>,
-    whole_rate: Option<f64>,
+    /// Of regions and of the whole instance.
+    schedule: Schedule<2>,
 }
 
 impl Search {
@@ -125,17 +92,14 @@ impl Search {
         rng: &mut Rng,
         meter: &Meter,
     ) -> Candidate {
-        // The borders of regions can block what a turn on the whole would find.
-        let rate = |found: &Candidate| Some((best.cost - found.cost) as f64 / meter.spent().max(1) as f64);
-        let prefers_regions = self
-            .region_rate
-            .is_none_or(|own| self.whole_rate.is_some_and(|whole| meter.tuning().region_favour * own > whole));
-        if prefers_regions && let Some(found) = regions::improve(instance, best, &mut self.in_regions, rng, meter) {
-            self.region_rate = rate(&found);
-            return found;
-        }
-        let found = self.walk(instance, best, threads, rng, meter);
-        self.whole_rate = rate(&found);
+        // Regions use all threads, but their borders can block what a turn on the whole would find.
+        let (usual, tuning) = ([meter.tuning().region_share, 1.0], meter.tuning());
+        let is_due = self.schedule.next(usual, meter.left() as f64) == Some(REGIONS);
+        let in_regions = is_due.then(|| regions::improve(instance, best, &mut self.in_regions, rng, meter)).flatten();
+        let who = if in_regions.is_some() { REGIONS } else { WHOLE };
+        let found = in_regions.unwrap_or_else(|| self.walk(instance, best, threads, rng, meter));
+        let outcome = Outcome { ticks: meter.spent(), gain: (best.cost - found.cost) as f64 };
+        self.schedule.book(who, usual, outcome, tuning.most_favour);
         found
     }
 

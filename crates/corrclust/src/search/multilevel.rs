@@ -8,9 +8,13 @@
 use fastrand::Rng;
 
 use super::anneal::descend;
+use super::bridges::join_over_bridges;
 use super::greedy::contract_greedily;
+use super::pricing::Enforcement;
+use super::repair::{self, meet_limits};
 use super::state::SearchState;
 use crate::model::{Instance, VertexMap, Weight};
+use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
 
 /// Vertices are visited in random order within and among blocks of this size, which keeps memory access local.
@@ -48,8 +52,8 @@ pub fn cycle(
         let fine = levels.last().map_or(instance, |level| &level.instance);
         let (n, pairs) = (fine.vertex_count(), fine.pair_count());
         let is_large = pairs > tuning.greedy_pairs;
-        let suits_greedy = || !is_large && !fine.is_dense() && !fine.has_groups();
-        let is_last = greedy && suits_greedy() && (!levels.is_empty() || weights_vary(fine));
+        let profile = Profile::of(fine, meter);
+        let is_last = greedy && profile.uses(Technique::Greedy) && (!levels.is_empty() || profile.has_varied_weights());
         let mut map = VertexMap::joining(match is_last {
             true => contract_greedily(fine, rng.u32(..), meter),
             false => gather(fine, labels.as_deref(), selective, rng, meter),
@@ -79,24 +83,21 @@ pub fn cycle(
 
     let top = levels.last().map_or(instance, |level| &level.instance);
     let mut state = SearchState::new(top, labels.unwrap_or_else(|| top.vertices().collect()));
+    meet_limits(&mut state, rng, meter);
     on_top(&mut state, rng);
-    descend(&mut state, rng, meter);
-    let mut labels = state.labels;
+    let mut labels = refine(state, rng, meter);
     while let Some(Level { map, .. }) = levels.pop() {
-        let mut state = SearchState::new(levels.last().map_or(instance, |level| &level.instance), map.lift(&labels));
-        descend(&mut state, rng, meter);
-        labels = state.labels;
+        let fine = levels.last().map_or(instance, |level| &level.instance);
+        labels = refine(SearchState::new(fine, map.lift(&labels)), rng, meter);
     }
     labels
 }
 
-/// Whether it means anything to take the heaviest pair first, judging by a sample.
-fn weights_vary(instance: &Instance) -> bool {
-    let rows = instance.vertices().step_by(instance.vertex_count() / 256 + 1);
-    let sample: Vec<Weight> =
-        rows.flat_map(|v| instance.neighbours(v).take(8)).map(|(_, w)| w).filter(|&w| w > 0).collect();
-    let lightest = sample.iter().min();
-    2 * sample.iter().filter(|&w| Some(w) == lightest).count() < sample.len()
+/// What is done on every level on the way back. A limit that coarse vertices could not meet, finer ones may.
+fn refine(mut state: SearchState, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+    meet_limits(&mut state, rng, meter);
+    descend(&mut state, rng, meter);
+    join_over_bridges(state.instance, repair::into_labels(state), meter)
 }
 
 /// Labels for small supervertices: each vertex still alone joins the one that pulls it most, within its cluster if
@@ -104,6 +105,7 @@ fn weights_vary(instance: &Instance) -> bool {
 fn gather(instance: &Instance, clusters: Option<&[u32]>, selective: bool, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     let n = instance.vertex_count() as u32;
     let mut state = SearchState::singletons(instance);
+    state.enforce(Enforcement::MaxSizeOnly);
     let block = BLOCK.min(n.next_power_of_two());
     let mut firsts: Vec<u32> = (0..n).step_by(block as usize).collect();
     rng.shuffle(&mut firsts);
@@ -120,7 +122,7 @@ fn gather(instance: &Instance, clusters: Option<&[u32]>, selective: bool, rng: &
             let shares_cluster = |founder: u32| clusters.is_none_or(|c| c[founder as usize] == c[v as usize]);
             let best = state.best_move(v, rng.u32(..), shares_cluster);
             if best.gain > 0 && standards.get(best.target as usize).is_none_or(|&standard| best.gain >= standard) {
-                state.apply(v, best.target);
+                _ = state.try_move(v, best.target, meter);
             }
         }
         meter.spend(ticks);

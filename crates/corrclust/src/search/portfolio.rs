@@ -1,8 +1,4 @@
-//! The ways to improve a clustering, and how effort is shared among them.
-//!
-//! No one method is best on all instances, so each has a usual share of the work, which grows while it gains more for
-//! its time than the others. This is adaptive large neighbourhood search (Ropke and Pisinger, 2006) with a fair queue
-//! in place of a roulette wheel.
+//! The ways to improve a clustering. No one of them is best on all instances, so they take turns by a [`Schedule`].
 
 use fastrand::Rng;
 
@@ -10,215 +6,177 @@ use super::anneal::anneal;
 use super::cores::{common_cores, firm_cores};
 use super::multilevel::{Origin, cycle};
 use super::state::SearchState;
-use super::{Candidate, chains, has_communities, polish, recombine};
+use super::{Candidate, chains, polish, recombine};
 use crate::model::{Instance, VertexMap};
+use crate::techniques::{Profile, Technique};
+use crate::work::schedule::{Outcome, Schedule};
 use crate::work::{Gain, Meter, gain};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Method {
-    /// Anneal the vertices.
-    Anneal(Heat),
-    /// Anneal parts of clusters.
-    AnnealParts,
-    Chains,
-    /// Start afresh, to escape a wrong choice of large clusters.
-    Restart,
-    /// Contract the firm cores of the clusters, and use the other methods on what is left.
-    FirmCores,
+struct Method {
+    technique: Technique,
+    gain: Gain,
+    /// Its usual share of the work.
+    share: fn(&Profile) -> f64,
+    run: fn(Attempt, &mut Rng) -> Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Heat {
-    Mild,
-    Warm,
-    Hot,
-}
+/// Where nearly all pairs have weight, long coolings of the vertices do best by far, and have this share.
+const LEADING: f64 = 60.0;
 
-impl Heat {
-    /// The share of losing moves that annealing accepts at first.
-    fn acceptance(self) -> f32 {
-        match self {
-            Self::Mild => 0.05,
-            Self::Warm => 0.22,
-            Self::Hot => 0.5,
-        }
-    }
-}
-
+/// Annealing is named by the share of losing moves that it accepts at first. Unlisted weight keeps clusters small and
+/// their borders in flux, so that less heat is needed.
 const METHODS: [Method; 7] = [
-    Method::Anneal(Heat::Mild),
-    Method::Chains,
-    Method::Restart,
-    Method::Anneal(Heat::Warm),
-    Method::AnnealParts,
-    Method::Anneal(Heat::Hot),
-    Method::FirmCores,
+    Method {
+        technique: Technique::Annealing,
+        gain: Gain::Annealing,
+        share: |profile| if profile.has_unlisted_weight() { 3.0 } else { 2.0 },
+        run: |attempt, rng| attempt.anneal_vertices(0.05, rng),
+    },
+    Method {
+        technique: Technique::Chains,
+        gain: Gain::Chains,
+        share: |_| 1.0,
+        run: |attempt, rng| attempt.chains(rng),
+    },
+    Method {
+        technique: Technique::Restarts,
+        gain: Gain::Restarts,
+        share: |profile| if profile.is_nearly_complete() { 1.0 } else { 2.0 },
+        run: |attempt, rng| attempt.restart(rng),
+    },
+    Method {
+        technique: Technique::Annealing,
+        gain: Gain::Annealing,
+        share: |profile| match profile.is_nearly_complete() {
+            true => LEADING,
+            false if profile.has_unlisted_weight() => 2.0,
+            false => 3.0,
+        },
+        run: |attempt, rng| attempt.anneal_vertices(0.22, rng),
+    },
+    Method {
+        technique: Technique::PartAnnealing,
+        gain: Gain::PartAnnealing,
+        share: |_| 1.0,
+        run: |attempt, rng| attempt.anneal(attempt.start.to_vec(), rng.usize(1..=4), 0.2, rng),
+    },
+    Method {
+        technique: Technique::Annealing,
+        gain: Gain::Annealing,
+        share: |_| 1.0,
+        run: |attempt, rng| attempt.anneal_vertices(0.5, rng),
+    },
+    Method {
+        technique: Technique::FirmCores,
+        gain: Gain::FirmCores,
+        share: |_| 1.0,
+        run: |attempt, rng| attempt.firm_cores(rng),
+    },
 ];
-
-/// What a portfolio knows of one method.
-#[derive(Clone, Copy, Default)]
-struct Account {
-    /// Its work so far.
-    spent: u64,
-    /// The same, divided by the share that it had at the time.
-    charged: f64,
-    /// The logarithm of how much more than its usual share it gets.
-    favour: f64,
-}
 
 #[derive(Clone, Default)]
 pub struct Portfolio {
-    accounts: [Account; METHODS.len()],
-    /// The recent gain per tick.
-    usual_rate: f64,
+    schedule: Schedule<{ METHODS.len() }>,
     /// Whether this is the portfolio of [`search_cores`], which then contracts no cores again.
     is_inner: bool,
 }
 
 impl Portfolio {
-    /// Makes attempts until the meter runs out.
+    /// Makes attempts until the meter runs out, and keeps what gets better.
     pub fn run(&mut self, instance: &Instance, answer: &mut Candidate, rng: &mut Rng, meter: &Meter) {
+        let (profile, tuning, size) = (Profile::of(instance, meter), meter.tuning(), instance.size() as f64);
+        let is_used = |technique| profile.uses(technique) && !(self.is_inner && technique == Technique::FirmCores);
+        let usual = METHODS.map(|method| if is_used(method.technique) { (method.share)(&profile) } else { 0.0 });
+        let shortest = tuning.shortest_attempt * size;
+        let longest = shortest.max(tuning.longest_attempt * size);
         while !meter.exhausted() {
-            self.attempt(instance, answer, rng, meter);
+            let Some(who) = self.schedule.next(usual, shortest) else { return meter.give_up() };
+            let (began, before, method) = (meter.spent(), answer.cost, &METHODS[who]);
+            // A method's attempts grow with its work, since slower cooling finds what quick cooling has missed.
+            let growth = if usual[who] == LEADING { 2.0 } else { 0.3_f64.powf(rng.f64()) };
+            let ticks = (self.schedule.accounts[who].spent as f64 * growth).clamp(shortest, longest);
+            let ticks = meter.left().min(ticks as u64);
+            let attempt = Attempt { instance, start: &answer.labels, ticks, is_inner: self.is_inner, meter };
+            let (credited, labels) = match (ticks as f64) < shortest / 4.0 {
+                true => (Gain::Descent, polish(instance, answer.labels.clone(), rng, meter)),
+                false => (method.gain, (method.run)(attempt, rng)),
+            };
+            answer.absorb(instance, &labels, meter);
+            if !self.is_inner {
+                gain(credited, before, answer.cost);
+            }
+            let outcome = Outcome { ticks: meter.spent() - began, gain: (before - answer.cost) as f64 };
+            self.schedule.book(who, usual, outcome, tuning.most_favour);
         }
     }
 
     /// The portfolio for a part with this share of the instance's size.
     pub fn scaled(&self, share: f64) -> Self {
-        let scaled = |account: Account| Account {
-            spent: (account.spent as f64 * share) as u64,
-            charged: account.charged * share,
-            ..account
-        };
-        Self { accounts: self.accounts.map(scaled), ..*self }
+        Self { schedule: self.schedule.scaled(share), ..*self }
     }
 
     /// The portfolio for a whole instance, from those of its parts.
     pub fn merged<'a>(parts: impl ExactSizeIterator<Item = &'a Self>) -> Self {
-        let (mut whole, count) = (Self::default(), parts.len() as f64);
-        for part in parts {
-            whole.usual_rate += part.usual_rate / count;
-            for (sum, account) in whole.accounts.iter_mut().zip(part.accounts) {
-                sum.spent += account.spent;
-                sum.charged += account.charged;
-                sum.favour += account.favour / count;
-            }
-        }
-        whole
-    }
-
-    /// Makes one attempt with the method that is most due, and keeps what got better.
-    fn attempt(&mut self, instance: &Instance, answer: &mut Candidate, rng: &mut Rng, meter: &Meter) {
-        let (began, before, tuning, size) = (meter.spent(), answer.cost, meter.tuning(), instance.size() as f64);
-        let shortest = tuning.shortest_attempt * size;
-        let longest = shortest.max(tuning.longest_attempt * size);
-        let is_complete = instance.density() > tuning.complete_density;
-        let share = |method: Method, account: &Account| method.share(instance, is_complete) * account.favour.exp2();
-        let due = |(method, account): &(Method, &mut Account)| account.charged + shortest / share(*method, account);
-        let allowed =
-            METHODS.into_iter().zip(&mut self.accounts).filter(|pair| !self.is_inner || pair.0 != Method::FirmCores);
-        let (method, account) = allowed.min_by(|a, b| due(a).total_cmp(&due(b))).expect("there are methods");
-
-        // A method's attempts grow with its work, since slower cooling finds what quick cooling has missed.
-        let growth = if method.leads(is_complete) { 2.0 } else { 0.3_f64.powf(rng.f64()) };
-        let ticks = (account.spent as f64 * growth).clamp(shortest, longest).min(meter.left() as f64);
-        let (credited, labels) = match ticks < shortest / 4.0 {
-            true => (Gain::Descent, polish(instance, answer.labels.clone(), rng, meter)),
-            false => (method.gain(), method.run(instance, &answer.labels, ticks as u64, self.is_inner, rng, meter)),
-        };
-        answer.absorb(instance, &labels, meter);
-        if !self.is_inner {
-            gain(credited, before - answer.cost);
-        }
-
-        let ticks = meter.spent() - began;
-        let rate = (before - answer.cost) as f64 / ticks as f64;
-        let change = if rate > self.usual_rate / 2.0 { 1.0 } else { -0.5 };
-        account.favour = (account.favour + change).clamp(0.0, tuning.most_favour);
-        account.charged += ticks as f64 / share(method, account);
-        account.spent += ticks;
-        self.usual_rate = (self.usual_rate + rate) / 2.0;
+        Self { schedule: Schedule::merged(parts.map(|part| &part.schedule)), is_inner: false }
     }
 }
 
-impl Method {
-    /// Where nearly all pairs have weight, long coolings of the vertices do best by far.
-    fn leads(self, is_complete: bool) -> bool {
-        self == Self::Anneal(Heat::Warm) && is_complete
-    }
+/// One try at a clustering that is better than `start`.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    instance: &'a Instance,
+    start: &'a [u32],
+    ticks: u64,
+    is_inner: bool,
+    meter: &'a Meter<'a>,
+}
 
-    /// Its usual share of the work.
-    fn share(self, instance: &Instance, is_complete: bool) -> f64 {
-        // Unlisted weight keeps clusters small and their borders in flux, so less heat is needed.
-        let best_heat = if instance.unlisted() == 0 { Heat::Warm } else { Heat::Mild };
-        match self {
-            _ if self.leads(is_complete) => 60.0,
-            Self::Anneal(heat) if heat == best_heat => 3.0,
-            Self::Anneal(Heat::Mild | Heat::Warm) => 2.0,
-            Self::Restart if !is_complete => 2.0,
-            _ => 1.0,
-        }
-    }
-
-    fn gain(self) -> Gain {
-        match self {
-            Self::Anneal(_) => Gain::Annealing,
-            Self::AnnealParts => Gain::PartAnnealing,
-            Self::Chains => Gain::Chains,
-            Self::Restart => Gain::Restarts,
-            Self::FirmCores => Gain::FirmCores,
-        }
-    }
-
-    fn run(
-        self,
-        instance: &Instance,
-        start: &[u32],
-        ticks: u64,
-        is_inner: bool,
-        rng: &mut Rng,
-        meter: &Meter,
-    ) -> Vec<u32> {
-        let (given, jitter) = (Origin::Given(start.to_vec()), 1.4_f32.powf(rng.f32() - 0.5));
-        let cool_from = |acceptance: f32| {
-            move |top: &mut SearchState, rng: &mut Rng| {
-                let ticks = ticks as f64 * top.instance.size() as f64 / instance.size() as f64;
-                anneal(top, acceptance * jitter, ticks as u64, rng, meter);
-            }
+impl Attempt<'_> {
+    /// Anneals the parts of clusters that `depth` contractions make.
+    fn anneal(self, labels: Vec<u32>, depth: usize, acceptance: f32, rng: &mut Rng) -> Vec<u32> {
+        let cool = |top: &mut SearchState, rng: &mut Rng| {
+            let ticks = self.ticks as f64 * top.instance.size() as f64 / self.instance.size() as f64;
+            anneal(top, acceptance * 1.4_f32.powf(rng.f32() - 0.5), ticks as u64, rng, self.meter);
         };
-        match self {
-            Self::Anneal(heat) => {
-                polish(instance, cycle(instance, given, 0, cool_from(heat.acceptance()), rng, meter), rng, meter)
-            }
-            Self::AnnealParts => cycle(instance, given, rng.usize(1..=4), cool_from(0.2), rng, meter),
-            Self::Chains => cycle(instance, given, 0, |top, rng| chains::run(top, ticks, rng, meter), rng, meter),
-            Self::FirmCores => {
-                let cores = firm_cores(instance, start, 0.1 * 5_f64.powf(rng.f64()), meter);
-                search_cores(instance, &cores, start, ticks, rng, meter)
-            }
-            Self::Restart => {
-                let (began, mut starts) = (meter.spent(), 1);
-                let begin = |rng: &mut Rng| {
-                    cycle(instance, Origin::Gathered, [0, 1, usize::MAX][rng.usize(..3)], |_, _| {}, rng, meter)
-                };
-                let mut fresh = begin(rng);
-                while starts < meter.tuning().most_starts
-                    && (starts < 2 || meter.spent() - began < ticks)
-                    && !meter.interrupted()
-                {
-                    (fresh, starts) = (recombine(instance, &fresh, &begin(rng), meter), starts + 1);
-                }
-                let fresh = polish(instance, fresh, rng, meter);
-                let fresh =
-                    polish(instance, cycle(instance, Origin::Given(fresh), 0, cool_from(0.1), rng, meter), rng, meter);
-                if !has_communities(instance, meter) || is_inner {
-                    return fresh;
-                }
-                // Large clusters all interact through their masses, which leaves recombination nothing to choose from.
-                let better = recombine(instance, start, &fresh, meter);
-                search_cores(instance, &common_cores(instance, &[start, &fresh], meter), &better, ticks, rng, meter)
-            }
+        cycle(self.instance, Origin::Given(labels), depth, cool, rng, self.meter)
+    }
+
+    fn anneal_vertices(self, acceptance: f32, rng: &mut Rng) -> Vec<u32> {
+        polish(self.instance, self.anneal(self.start.to_vec(), 0, acceptance, rng), rng, self.meter)
+    }
+
+    fn chains(self, rng: &mut Rng) -> Vec<u32> {
+        let run = |top: &mut SearchState, rng: &mut Rng| chains::run(top, self.ticks, rng, self.meter);
+        cycle(self.instance, Origin::Given(self.start.to_vec()), 0, run, rng, self.meter)
+    }
+
+    fn firm_cores(self, rng: &mut Rng) -> Vec<u32> {
+        let Self { instance, start, ticks, meter, .. } = self;
+        let cores = firm_cores(instance, start, 0.1 * 5_f64.powf(rng.f64()), meter);
+        search_cores(instance, &cores, start, ticks, rng, meter)
+    }
+
+    fn restart(self, rng: &mut Rng) -> Vec<u32> {
+        let Self { instance, start, ticks, is_inner, meter } = self;
+        let (began, mut starts) = (meter.spent(), 1);
+        let begin = |rng: &mut Rng| {
+            cycle(instance, Origin::Gathered, [0, 1, usize::MAX][rng.usize(..3)], |_, _| {}, rng, meter)
+        };
+        let mut fresh = begin(rng);
+        while starts < meter.tuning().most_starts
+            && (starts < 2 || meter.spent() - began < ticks)
+            && !meter.interrupted()
+        {
+            (fresh, starts) = (recombine(instance, &fresh, &begin(rng), meter), starts + 1);
         }
+        let fresh = polish(instance, fresh, rng, meter);
+        let fresh = Attempt { start: &fresh, ..self }.anneal_vertices(0.1, rng);
+        if is_inner || !Technique::Ensemble.applies(instance, meter) {
+            return fresh;
+        }
+        // Large clusters all interact through their masses, which leaves recombination nothing to choose from.
+        let better = recombine(instance, start, &fresh, meter);
+        search_cores(instance, &common_cores(instance, &[start, &fresh], meter), &better, ticks, rng, meter)
     }
 }
 

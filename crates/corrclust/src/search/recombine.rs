@@ -2,13 +2,25 @@
 //! alone, so one lucky spot is not lost to bad luck elsewhere. This is partition crossover (Whitley, Hains and Howe,
 //! *Tunneling between optima*, 2009) for clusterings.
 
-use crate::model::{ClusterMasses, Instance, MemberLists, UnionFind, Weight, renumber};
+use crate::model::{ClusterMasses, Features, Instance, MemberLists, UnionFind, Weight, renumber};
+use crate::techniques::Technique;
 use crate::work::Meter;
 
 const NONE: u32 = u32::MAX;
 
 /// A clustering that costs no more than either. Ties go to `new`, which lets the search drift along plateaus.
 pub fn recombine(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -> Vec<u32> {
+    let mixed = cross(instance, old, new, meter);
+    if Technique::Crossover.applies(instance, meter) {
+        return mixed;
+    }
+    // Regions that do not interact through weights may still hold each other's clusters together, or share a limit.
+    meter.spend(6 * instance.size() as usize);
+    let mixed = instance.main_pairs().map_or_else(|| mixed.clone(), |main| main.split(&mixed));
+    [&mixed[..], new, old].into_iter().min_by_key(|labels| instance.cost(labels)).expect("there are three").to_vec()
+}
+
+fn cross(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -> Vec<u32> {
     meter.spend(40 * instance.vertex_count());
     let new = align(old, new);
     let differs = |v: u32| old[v as usize] != new[v as usize];
@@ -17,7 +29,8 @@ pub fn recombine(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -
 
     // Two changed vertices interact if they can meet in a cluster and their pair has weight.
     let mut regions = UnionFind::new(old.len());
-    let every_pair_counts = instance.unlisted() != 0 || instance.has_sources();
+    let by_load = Features::DISTINCT_SETS | Features::MAX_SIZE | Features::MIN_SIZE;
+    let every_pair_counts = instance.unlisted() != 0 || instance.features().intersects(by_load);
     let mut visitor = vec![NONE; if every_pair_counts { 2 * old.len() } else { 0 }];
     for &v in &changed {
         let homes = [old[v as usize], new[v as usize]];

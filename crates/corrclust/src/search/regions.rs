@@ -7,7 +7,8 @@
 use fastrand::Rng;
 
 use super::{Candidate, Portfolio};
-use crate::model::{Instance, MemberLists, UnionFind, Vertex, Weight, compact, embed};
+use crate::model::{INFEASIBLE, Instance, MemberLists, UnionFind, Vertex, Weight, compact, embed};
+use crate::techniques::Technique;
 use crate::work::{GOLDEN, Meter, parallel};
 
 /// Spends the meter on the regions. Gives nothing if the instance is too small, or its clusters too large, for that.
@@ -19,7 +20,8 @@ pub fn improve(
     meter: &Meter,
 ) -> Option<Candidate> {
     let most = meter.tuning().region_size;
-    let sizes = (instance.size() >= 16 * most).then(|| cluster_sizes(instance, &best.labels))?;
+    let sizes = (best.cost < INFEASIBLE && Technique::Regions.applies(instance, meter))
+        .then(|| cluster_sizes(instance, &best.labels))?;
     if sizes.iter().any(|&size| size > most / 4) {
         return None;
     }

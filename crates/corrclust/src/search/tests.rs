@@ -1,23 +1,22 @@
 use super::state::SearchState;
 use super::*;
-use crate::model::Rules;
+use crate::model::{Rules, renumber};
 use crate::testing::{derived_instance, for_each_seed, optimum, random_instance};
 use crate::work::{Context, Tuning};
 
 fn random_labels(instance: &Instance, rng: &mut Rng) -> Vec<u32> {
     let clusters = rng.u32(1..=instance.vertex_count() as u32);
-    repair(instance, instance.vertices().map(|_| rng.u32(..clusters)).collect()).0
+    repair::separate(instance, instance.vertices().map(|_| rng.u32(..clusters)).collect()).0
 }
 
 #[test]
 fn a_move_gains_what_it_says() {
-    for_each_seed(300, |rng, _| {
+    for_each_seed(300, |rng, meter| {
         let instance = derived_instance(rng, 12);
         let mut clustering = SearchState::new(&instance, random_labels(&instance, rng));
         for v in instance.vertices() {
             let (before, best) = (instance.cost(&clustering.labels), clustering.best_move(v, rng.u32(..), |_| true));
-            if best.exists() {
-                clustering.apply(v, best.target);
+            if best.exists() && clustering.try_move(v, best.target, meter) {
                 assert_eq!(instance.cost(&clustering.labels), before - best.gain);
             }
         }
@@ -53,7 +52,7 @@ fn greedy_contraction_takes_the_heaviest_pair_each_time() {
             let Some((u, v, 1..)) = heaviest else { break };
             labels.iter_mut().filter(|label| **label == v).for_each(|label| *label = u);
         }
-        assert_eq!(greedy::contract_greedily(&instance, rng.u32(..), meter), labels);
+        assert_eq!(crate::model::compact(greedy::contract_greedily(&instance, rng.u32(..), meter).into_iter()), labels);
     });
 }
 
@@ -79,6 +78,9 @@ fn assignment_finds_the_optimum_of_two_sources() {
         let (u, v) = (rng.u32(..n), rng.u32(..n));
         let must_link = Vec::from_iter((sources[u as usize] != sources[v as usize] && rng.bool()).then_some((u, v)));
         let (instance, _) = Rules { must_link, sources, ..Rules::default() }.impose(&random_instance(rng, n as usize));
+        if instance.loads().are_free() {
+            return;
+        }
         let tuning = Tuning { auction_vertices: 0, auction_task: rng.usize(1..9), ..Tuning::default() };
         for meter in [meter, &Meter::new(u64::MAX, &Context::default().with_tuning(&tuning))] {
             let assignment = assign(&instance, meter).unwrap();

@@ -10,6 +10,7 @@ use super::split::{PlacedJob, Split};
 use super::{Effort, Settings};
 use crate::model::{Instance, MemberLists, SharedUnionFind, Vertex, VertexMap, Weight, compact};
 use crate::search::enumerate;
+use crate::techniques::Technique;
 use crate::work::{Counter, GOLDEN_64, Meter, Phase, count, parallel, timed};
 use crate::{Problem, presolve};
 
@@ -37,24 +38,33 @@ pub struct Divider<'a> {
 }
 
 impl Divider<'_> {
-    /// The jobs, each with its first answer, and the number of components before any reduction.
-    pub fn divide(&self, problem: &Problem, start: Option<Vec<u32>>) -> (Split, usize) {
+    /// The jobs, each with its first answer, and the number of components before any reduction, if it was parted.
+    pub fn divide(&self, problem: &Problem, start: Option<Vec<u32>>) -> (Split, Option<usize>) {
         let (mut task, mut map) = (Subproblem { instance: problem.shared_instance(), start }, None);
         if !problem.rules().is_empty() {
             let (ruled, linked) = problem.rules().impose(problem.instance());
             count(Counter::RemovedByMustLinks, problem.vertex_count() - linked.count());
             (task, map) = (task.contracted(ruled, &linked), Some(linked));
         }
-        (self.announce)(task.instance.singleton_cost());
-        let sets = task.instance.positive_sets();
-        let (split, components) = if self.settings.certificate {
-            // A certificate has no step for the reductions.
-            self.by_component(task, sets, |component, part| self.open(component, part))
-        } else if sets.has_giant() && !problem.units().by_component {
-            // A giant component is not worth copying before it is presolved.
-            (self.presolve(task, Some(sets)), 0)
+        if !task.instance.loads().limits().force_joins() {
+            (self.announce)(task.instance.singleton_cost());
+        }
+        // Units that were chosen by component leave no room for the whole.
+        let may_stay_whole = !problem.units().by_component && task.instance.vertex_count() > 0;
+        let (split, components) = if may_stay_whole && !Technique::Components.applies(&task.instance, self.meter) {
+            (self.open(0, task), None)
         } else {
-            self.by_component(task, sets, |_, part| self.presolve(part, None))
+            let sets = task.instance.positive_sets();
+            let parted = |(split, count)| (split, Some(count));
+            if self.settings.certificate {
+                // A certificate has no step for the reductions.
+                parted(self.by_component(task, sets, |component, part| self.open(component, part)))
+            } else if sets.has_giant() && may_stay_whole {
+                // A giant component is not worth copying before it is presolved.
+                (self.presolve(task, Some(sets)), None)
+            } else {
+                parted(self.by_component(task, sets, |_, part| self.presolve(part, None)))
+            }
         };
         (if let Some(map) = map { split.expanded(&map) } else { split }, components)
     }
@@ -152,7 +162,8 @@ impl Divider<'_> {
         work: &impl Fn(usize, Subproblem) -> Split,
     ) -> Split {
         let (instance, mut found) = (&*task.instance, Split::default());
-        let enumerable = if self.settings.certificate { 1 } else { self.meter.tuning().enumerated_vertices };
+        let enumerates = !self.settings.certificate && Technique::Enumeration.applies(instance, self.meter);
+        let enumerable = if !enumerates { 1 } else { self.meter.tuning().enumerated_vertices };
         let (mut conflict_free, mut enumerated) = (0, 0);
         for component in range.clone() {
             if (component - range.start).is_multiple_of(BATCH) {

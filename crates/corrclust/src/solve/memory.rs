@@ -40,11 +40,6 @@ impl Memory {
         Ok(Self { free, has_room_for_copy: limit >= needed + problem.bytes() })
     }
 
-    /// What the problem leaves of the limit.
-    pub fn free(self) -> usize {
-        self.free
-    }
-
     /// Whether the problem may be held a second time, in finer units.
     pub fn has_room_for_copy(self) -> bool {
         self.has_room_for_copy

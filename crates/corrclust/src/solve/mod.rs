@@ -1,13 +1,14 @@
 //! The pipeline: divide a problem into jobs, solve those in rounds, and lift the result.
 
 mod divide;
+mod effort;
 mod job;
 mod lifted;
+mod limited;
 mod memory;
 mod progress;
 mod rounds;
 mod settings;
-mod share;
 mod solution;
 mod split;
 mod ties;
@@ -15,17 +16,19 @@ mod ties;
 use std::time::{Duration, Instant};
 
 use divide::Divider;
+use effort::Allowance;
 use memory::Memory;
 pub use memory::least_memory;
 use progress::Reporter;
+use rounds::Rounds;
 pub use settings::{Control, Effort, Settings};
 pub use solution::{Progress, Solution, Status};
 use split::Split;
 
 use crate::branch::Terms;
-use crate::model::{compact, renumber};
+use crate::model::{INFEASIBLE, compact, renumber};
 use crate::work::{Context, Meter, Phase, Statistics, parallel, record, timed};
-use crate::{Error, Problem};
+use crate::{Error, Infeasible, Problem};
 
 /// What a time limit leaves for lifting the answer and costing it.
 const FINISH_PER_PAIR: Duration = Duration::from_nanos(20);
@@ -46,15 +49,23 @@ pub fn solve_with(problem: &Problem, settings: &Settings, control: Control) -> R
 
 /// Solves a problem as if its clusters need not be connected. The caller has `held` bytes beside it.
 fn solve_plain(problem: &Problem, settings: &Settings, held: usize, control: Control) -> Result<Solution, Error> {
+    match problem.rules().limits.binding(problem.vertex_count() as u32).force_joins() {
+        true => limited::solve(problem, settings, held, control),
+        false => run(problem, settings, held, 0.0, control),
+    }
+}
+
+/// One pass through the pipeline. It also ends once its cost meets `floor`, a bound that the caller has.
+fn run(problem: &Problem, settings: &Settings, held: usize, floor: f64, control: Control) -> Result<Solution, Error> {
     let (began, memory) = (Instant::now(), Memory::new(problem, settings, held)?);
     let reserve = FINISH_PER_PAIR * problem.instance().pair_count() as u32;
     let deadline = settings.time_limit.and_then(|limit| began.checked_add(limit.saturating_sub(reserve)));
     let context =
         Context::new(deadline, control.stop).with_tuning(&settings.tuning).with_repeatable(settings.is_repeatable());
-    Ok(Reporter::run(control, began, problem.instance().size(), |reporter| {
-        let run = Run { problem, settings, context: &context, memory, reporter };
+    Reporter::run(control, began, problem.instance().size(), |reporter| {
+        let run = Run { problem, settings, context: &context, memory, floor, reporter };
         parallel::with_threads(settings.threads, || parallel::enter(100 * problem.instance().size(), || run.solve()))
-    }))
+    })
 }
 
 /// Whether the run has no budget, or it lies between the bound and the cost.
@@ -67,12 +78,13 @@ struct Run<'a> {
     settings: &'a Settings,
     context: &'a Context<'a>,
     memory: Memory,
+    floor: f64,
     reporter: &'a Reporter<'a>,
 }
 
 impl Run<'_> {
     /// Solves the problem, and again in finer units for as long as rounding keeps its bound from its cost.
-    fn solve(&self) -> Solution {
+    fn solve(&self) -> Result<Solution, Error> {
         let (problem, settings) = (self.problem, self.settings);
         let in_units = |units| self.memory.has_room_for_copy().then(|| problem.in_units(units))?;
         let mut finer = settings.bound.then(|| problem.units_to_begin_with()).flatten().and_then(in_units);
@@ -82,6 +94,7 @@ impl Run<'_> {
             let scaled = finer.as_ref().unwrap_or(problem);
             let copy_bytes = finer.as_ref().map_or(0, Problem::bytes);
             let (solution, ledger) = record(|| self.solve_in_units(scaled, copy_bytes, start));
+            let solution = solution?;
             statistics.append(&ledger, scaled.to_real(1));
             let is_open = (solution.status != Status::Optimal || settings.budget.is_some())
                 && is_undecided(settings, solution.cost, solution.lower_bound);
@@ -89,14 +102,14 @@ impl Run<'_> {
             drop(finer);
             finer = units.and_then(in_units);
             if finer.is_none() {
-                return Solution { statistics, ..solution };
+                return Ok(Solution { statistics, ..solution });
             }
             start = Some(solution.labels);
         }
     }
 
     /// Solves `scaled`, which is the problem in some units, and stops early if those prove too coarse.
-    fn solve_in_units(&self, scaled: &Problem, copy_bytes: usize, start: Option<Vec<u32>>) -> Solution {
+    fn solve_in_units(&self, scaled: &Problem, copy_bytes: usize, start: Option<Vec<u32>>) -> Result<Solution, Error> {
         let (problem, settings) = (self.problem, self.settings);
         // What is left of the tolerance covers the rounding.
         let share = if scaled.has_rounded_masses() { 0.5 } else { 0.9 };
@@ -110,7 +123,11 @@ impl Run<'_> {
         let reported_bound = |split: &Split| if settings.bound { split.bound() } else { 0 };
         let (mut history, mut checked_cost) = (Vec::new(), f64::INFINITY);
         let spare = self.memory.spare(&split, copy_bytes);
-        rounds::run(&mut split, settings, &terms, spare, self.context, |split| {
+        let allowance = Allowance::new(settings, split.jobs().map(|job| job.instance().size()).sum());
+        Rounds { settings, terms: &terms, allowance, spare, context: self.context }.run(&mut split, |split| {
+            if split.cost() >= INFEASIBLE {
+                return true;
+            }
             let (cost, lower_bound) = (scaled.to_real(split.cost()), scaled.to_real(reported_bound(split)));
             // Looking for finer units takes a pass over the pairs, so it waits until the cost has halved.
             if 2.0 * cost < checked_cost && self.memory.has_room_for_copy() {
@@ -119,8 +136,9 @@ impl Run<'_> {
                     return false;
                 }
             }
+            let lower_bound = lower_bound.max(self.floor.min(cost));
             history.push(self.reporter.report(cost, lower_bound));
-            is_undecided(settings, cost, lower_bound)
+            is_undecided(settings, cost, lower_bound) && (self.floor == 0.0 || cost > self.floor)
         });
 
         timed(Phase::Finish, || {
@@ -128,17 +146,18 @@ impl Run<'_> {
             let proved_components = split.solved + split.jobs().filter(|job| job.is_proved(&terms)).count();
             let certificate = settings.certificate.then(|| split.certificate(scaled, first_components));
             // The reductions keep some optimum, but not every clustering, so the start may still be better.
-            let candidates =
-                [Some(split.into_labels()), start.filter(|start| problem.rules().broken_by(start).is_none())];
+            let found = (split.cost() < INFEASIBLE).then(|| split.into_labels());
+            let candidates = [found, start.filter(|start| problem.rules().allow(start))];
             let costed = candidates.into_iter().flatten().map(|labels| (problem.cost(&labels), labels));
-            let (cost, mut labels) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the split has labels");
+            let cause = if bound >= terms.target(INFEASIBLE) { Infeasible::Proved } else { Infeasible::NoneFound };
+            let (cost, mut labels) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(cause)?;
 
             let lower_bound = scaled.to_real(bound).min(cost);
             let status = Status::of(problem, (cost, lower_bound), || problem.instance().cost(&labels) <= bound);
             let clusters = renumber(&mut labels);
             let seconds = self.reporter.seconds();
             history.push(Progress { seconds, cost, lower_bound });
-            Solution {
+            Ok(Solution {
                 clusters,
                 labels,
                 cost,
@@ -150,7 +169,7 @@ impl Run<'_> {
                 history,
                 statistics: Statistics::default(),
                 certificate,
-            }
+            })
         })
     }
 }

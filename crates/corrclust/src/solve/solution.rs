@@ -22,6 +22,11 @@ impl Status {
         if meets { Self::Optimal } else { Self::Feasible }
     }
 
+    /// The same where floating point is all there is. Below 2⁵³ it tells whole numbers apart.
+    pub(crate) fn of_reals(problem: &Problem, (cost, lower_bound): (f64, f64)) -> Self {
+        Self::of(problem, (cost, lower_bound), || cost <= lower_bound && cost < (1_u64 << 53) as f64)
+    }
+
     /// `"optimal"` or `"feasible"`.
     pub fn name(self) -> &'static str {
         match self {

@@ -63,12 +63,12 @@ impl Split {
         self.base + self.jobs().map(Job::bound).sum::<Weight>()
     }
 
-    /// The proof of [`Self::bound`], if the problem fell into this many components and nothing was reduced.
-    pub fn certificate(&self, problem: &Problem, components: usize) -> Vec<u8> {
+    /// The proof of [`Self::bound`], if nothing was reduced, and the problem fell into this many components or is one job.
+    pub fn certificate(&self, problem: &Problem, components: Option<usize>) -> Vec<u8> {
         let mut proof = Proof::header(problem, self.bound());
-        proof.step(Step::Split);
+        components.inspect(|_| proof.step(Step::Split));
         let mut jobs = self.jobs().peekable();
-        for component in 0..components {
+        for component in 0..components.unwrap_or(1) {
             match jobs.next_if(|job| job.component == component) {
                 Some(job) => job.write_proof(&mut proof),
                 None => proof.step(Step::End),

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::Solution;
 use crate::Problem;
-use crate::model::{ClusterMasses, Instance, SourceSet, Vertex, VertexMap, Weight, renumber};
+use crate::model::{Instance, Merging, Vertex, VertexMap, Weight, renumber};
 
 impl Solution {
     /// Merges clusters across the pairs of weight zero, in the order of the pairs, where that is free. The cost does
@@ -20,11 +20,11 @@ impl Solution {
             return;
         }
         let map = VertexMap::onto((self.labels.clone(), self.clusters));
-        let clusters = map.contract(&problem.rules().forbid_in(problem.instance()));
+        let clusters = problem.rules().contract(problem.instance(), &map);
         let mut merger = Merger::new(&clusters, &ties);
         ties.into_iter().for_each(|tie| merger.merge_if_free(tie));
 
-        let mut labels = map.lift(&merger.labels);
+        let mut labels = map.lift(&merger.clusters.into_labels());
         let (count, cost) = (renumber(&mut labels), problem.cost(&labels));
         // The solver's units round, so the real weights have the last word.
         if cost <= self.cost {
@@ -34,67 +34,50 @@ impl Solution {
     }
 }
 
-/// Clusters that were merged, or one that may be.
-#[derive(Default)]
-struct Merged {
-    members: Vec<Vertex>,
-    sources: SourceSet,
-    /// The excess towards each other one that it is listed with.
-    borders: HashMap<u32, Weight>,
-}
-
 /// A clustering of an instance whose vertices are the solution's clusters.
 struct Merger<'a> {
     instance: &'a Instance,
-    labels: Vec<u32>,
-    masses: ClusterMasses<'a>,
-    /// By label; only those that a tie touches.
-    merged: HashMap<u32, Merged>,
+    clusters: Merging<'a>,
+    /// For each cluster that a tie touches, the excess towards the other such ones that it is listed with.
+    borders: HashMap<Vertex, HashMap<Vertex, Weight>>,
+    /// The vertex under which each label stands in `borders`.
+    keys: Vec<Vertex>,
 }
 
 impl<'a> Merger<'a> {
     fn new(instance: &'a Instance, ties: &[[Vertex; 2]]) -> Self {
         let mut is_tied = vec![false; instance.vertex_count()];
         ties.iter().flatten().for_each(|&v| is_tied[v as usize] = true);
-        let alone = |v: Vertex| {
+        let borders = |v: Vertex| {
             let (targets, excesses) = instance.row(v);
-            let borders = targets.iter().copied().zip(excesses.iter().copied()).filter(|&(u, _)| is_tied[u as usize]);
-            (v, Merged { members: vec![v], sources: instance.sources(v), borders: borders.collect() })
+            (v, targets.iter().copied().zip(excesses.iter().copied()).filter(|&(u, _)| is_tied[u as usize]).collect())
         };
-        let merged = instance.vertices().filter(|&v| is_tied[v as usize]).map(alone).collect();
-        let masses = ClusterMasses::new(instance.masses(), instance.vertices(), instance.vertex_count());
-        Self { instance, labels: instance.vertices().collect(), masses, merged }
+        let borders = instance.vertices().filter(|&v| is_tied[v as usize]).map(borders).collect();
+        Self { instance, clusters: Merging::new(instance), borders, keys: instance.vertices().collect() }
     }
 
     fn merge_if_free(&mut self, tie: [Vertex; 2]) {
-        let mut ends = tie.map(|v| self.labels[v as usize]);
-        // Moving the lesser of the two keeps all merges within n log n steps.
-        ends.sort_by_key(|label| self.merged[label].members.len() + self.merged[label].borders.len());
-        let ([gone, kept], [small, large]) = (ends, ends.map(|label| &self.merged[&label]));
-        let Some(&excess) = small.borders.get(&kept) else { return };
-        let products = || small.members.iter().map(|&v| self.masses.product(v, kept)).sum::<Weight>();
-        if excess >= 0 && small.sources & large.sources == 0 && excess + self.instance.unlisted() * products() >= 0 {
+        let mut ends = tie.map(|v| self.keys[self.clusters.label(v) as usize]);
+        // Moving the fewer borders keeps all merges within n log n steps.
+        ends.sort_by_key(|key| self.borders[key].len());
+        let [gone, kept] = ends;
+        let Some(&excess) = self.borders[&gone].get(&kept) else { return };
+        let weight = || excess + self.instance.unlisted() * self.clusters.product(gone, kept);
+        if excess >= 0 && self.clusters.may_join(gone, kept) && weight() >= 0 {
             self.merge(gone, kept);
         }
     }
 
-    fn merge(&mut self, gone: u32, kept: u32) {
-        let Merged { members, sources, borders } = self.merged.remove(&gone).expect("a tie touches it");
-        for (other, excess) in borders {
-            self.merged.entry(other).or_default().borders.remove(&gone);
+    fn merge(&mut self, gone: Vertex, kept: Vertex) {
+        for (other, excess) in self.borders.remove(&gone).expect("a tie touches it") {
+            self.borders.entry(other).or_default().remove(&gone);
             for (from, to) in [(kept, other), (other, kept)].into_iter().filter(|_| other != kept) {
-                let border = self.merged.entry(from).or_default().borders.entry(to).or_default();
+                let border = self.borders.entry(from).or_default().entry(to).or_default();
                 *border = border.saturating_add(excess);
             }
         }
-        for &v in &members {
-            self.masses.remove(v, gone);
-            self.masses.add(v, kept);
-            self.labels[v as usize] = kept;
-        }
-        let kept = self.merged.entry(kept).or_default();
-        kept.members.extend(members);
-        kept.sources |= sources;
+        self.clusters.merge(gone, kept);
+        self.keys[self.clusters.label(kept) as usize] = kept;
     }
 }
 

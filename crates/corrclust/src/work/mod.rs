@@ -1,8 +1,10 @@
-//! The frame that every algorithm runs in: a meter of time and memory, threads, tuning values and statistics.
+//! The frame that every algorithm runs in: a meter of time and memory, threads, the schedule, tuning
+//! values and statistics.
 
 mod meter;
 pub mod parallel;
 mod prefetch;
+pub mod schedule;
 mod statistics;
 mod tuning;
 

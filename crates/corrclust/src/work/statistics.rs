@@ -8,6 +8,8 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use crate::model::{INFEASIBLE, Weight};
+
 /// Declares an enum with `ALL` and `name`.
 macro_rules! named {
     ($(#[$doc:meta])* $kind:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
@@ -83,6 +85,8 @@ named! {
         TwoPartitions = "two_partitions",
         /// Cycles of four or more vertices that did.
         Cycles = "cycles",
+        /// Rows for a limit on the size or the number of clusters.
+        LimitRows = "limit_rows",
         /// Weighted stars that were packed.
         WeightedStars = "weighted_stars",
         /// Semidefinite rows that were evaluated.
@@ -111,8 +115,6 @@ named! {
         FirmCores = "firm_cores",
         /// Rounding the relaxation, and the leaves of the tree.
         Rounding = "rounding",
-        /// With lifted pairs, the annealing that keeps clusters connected.
-        ConnectedAnnealing = "connected_annealing",
     }
 }
 
@@ -265,8 +267,9 @@ pub(crate) fn count(counter: Counter, amount: usize) {
     CLERK.with_borrow_mut(|clerk| clerk.ledger.counts.0[counter as usize] += amount as u64);
 }
 
-/// Credits a method with a fall of the cost, in integer units.
-pub(crate) fn gain(method: Gain, units: i64) {
+/// Credits a method with a fall of the cost, in integer units. The first clustering within the limits saves nothing.
+pub(crate) fn gain(method: Gain, before: Weight, after: Weight) {
+    let units = if before < INFEASIBLE { before - after } else { 0 };
     CLERK.with_borrow_mut(|clerk| clerk.ledger.gains[method as usize] += i128::from(units));
 }
 

@@ -97,7 +97,9 @@ fn two_sources_give_the_optimal_assignment() {
             table[pair.u as usize][pair.v as usize - rows] = pair.weight;
         }
         let alone: f64 = case.pairs.iter().map(|pair| pair.weight.max(0.0)).sum();
-        let solution = case.solve(&settings(Effort::Exact, rng));
+        let mut settings = settings(Effort::Exact, rng);
+        settings.tuning.set("assignment", 1.0).unwrap();
+        let solution = case.solve(&settings);
         assert_eq!(solution.cost, alone - oracle::best_assignment(&table, columns));
         assert_eq!(solution.statistics.count(Counter::Rounds), 0, "the prices are the proof");
     });

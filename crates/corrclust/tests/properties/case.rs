@@ -1,6 +1,6 @@
 //! Random problems, and the checks that every answer must pass.
 
-use corrclust::{Control, Effort, Pair, Problem, Rules, Settings, Solution, Status};
+use corrclust::{Control, Effort, Limits, Pair, Problem, Rules, Settings, Solution, Status};
 use fastrand::Rng;
 
 use crate::{oracle, pick};
@@ -113,6 +113,16 @@ impl Case {
             self.rules.sources = (0..self.n).map(|v| rank(v) + hidden[v] as u32 % 3).collect();
             self.rules.sources.iter_mut().filter(|_| rng.u8(..8) == 0).for_each(|source| *source = Rules::NO_SOURCE);
         }
+        if self.n > 0 && rng.u8(..3) == 0 {
+            let mut group = || {
+                let mut members: Vec<_> = (0..rng.usize(2..5)).map(|_| rng.u32(..self.n as u32)).collect();
+                members.sort_by_key(|&v| hidden[v as usize]);
+                members.dedup_by_key(|v| hidden[*v as usize]);
+                members
+            };
+            // So many that the solver cannot give each a bit.
+            self.rules.all_distinct = [vec![group(); 64], vec![group(), group(), group()]].concat();
+        }
         self
     }
 
@@ -183,10 +193,23 @@ pub fn at_most(a: f64, b: f64) -> bool {
 }
 
 pub fn for_checker(problem: &Problem) -> corrclust_check::Problem {
-    let (instance, Rules { must_link, cannot_link, sources }) = (problem.instance(), problem.rules().clone());
+    let (instance, Rules { must_link, cannot_link, sources, all_distinct, limits }) =
+        (problem.instance(), problem.rules().clone());
     let plain = corrclust_check::Problem::new(problem.vertex_count(), instance.pairs().collect(), instance.unlisted());
+    let Limits { max_size, min_size, max_clusters } = limits;
+    let limits = corrclust_check::Limits { max_size, min_size, max_clusters };
     let masses = instance.vertices().map(|v| instance.mass(v)).collect();
     let group = |v| instance.shares(v).first().map_or(Problem::NO_GROUP, |share| share.group);
     let groups = instance.vertices().map(group).collect();
-    corrclust_check::Problem { masses, groups, unit: problem.to_real(1), must_link, cannot_link, sources, ..plain }
+    corrclust_check::Problem {
+        masses,
+        groups,
+        unit: problem.to_real(1),
+        must_link,
+        cannot_link,
+        sources,
+        all_distinct,
+        limits,
+        ..plain
+    }
 }

@@ -16,7 +16,7 @@ fn renamed(case: &Case, names: &[u32], n: usize) -> Case {
         n,
         pairs,
         unlisted: case.unlisted,
-        rules: Rules { must_link, cannot_link, sources: Vec::new() },
+        rules: Rules { must_link, cannot_link, ..Rules::default() },
         ..Case::default()
     }
 }
@@ -55,6 +55,8 @@ fn relabelling_keeps_the_optimum() {
         let case = medium(rng, weights);
         let names = permutation(rng, case.n);
         let mut other = renamed(&case, &names, case.n);
+        other.rules.all_distinct =
+            case.rules.all_distinct.iter().map(|group| group.iter().map(|&v| names[v as usize]).collect()).collect();
         other.rules.sources = case.rules.sources.clone();
         names.iter().zip(&case.rules.sources).for_each(|(&v, &source)| other.rules.sources[v as usize] = source);
         let optimum = case.solve(&settings(Effort::Exact, rng)).cost;
@@ -80,7 +82,7 @@ fn the_optima_of_disjoint_parts_add_up() {
         let mut parts: Vec<_> = (0..rng.usize(2..20))
             .map(|_| Case { unlisted, masses: Vec::new(), groups: Vec::new(), ..Case::small(rng, weights) })
             .collect();
-        parts.iter_mut().for_each(|part| part.rules.sources.clear());
+        parts.iter_mut().for_each(|part| (part.rules.sources, part.rules.all_distinct) = Default::default());
         let (whole, optimum) = (union(rng, &parts), parts.iter().map(|part| oracle::optimum(part).0).sum());
         for settings in [any_settings(rng), settings(Effort::Exact, rng).with_threads(2)] {
             whole.compare(&whole.solve(&settings), optimum, 0.0);

@@ -6,6 +6,7 @@ mod answers;
 mod case;
 mod certificates;
 mod invariance;
+mod limits;
 mod oracle;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -28,6 +29,7 @@ fn settings(effort: Effort, rng: &mut Rng) -> Settings {
 }
 
 /// Moves about half of the values, mostly down: that leads small instances along the paths of huge ones.
+/// Also switches a few techniques off.
 fn random_tuning(rng: &mut Rng) -> Tuning {
     let mut tuning = Tuning::default();
     for &TuningValue { name, default, least, most, .. } in Tuning::VALUES {
@@ -39,6 +41,8 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         };
         tuning.set(name, value).unwrap();
     }
+    // With all its rows off, a tree would try every clustering.
+    (0..3).for_each(|_| tuning.set(rng.choice(Tuning::SWITCHES).unwrap(), 0.0).unwrap());
     tuning
 }
 

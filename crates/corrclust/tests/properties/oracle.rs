@@ -1,6 +1,6 @@
 //! Costs and optima from the definition. Every sum is of terms that are not negative, so rounding errors stay small.
 
-use corrclust::{Problem, Rules};
+use corrclust::{Limits, Problem, Rules};
 
 use crate::case::Case;
 
@@ -26,7 +26,12 @@ fn prices(case: &Case) -> Vec<Vec<[f64; 2]>> {
     let sources = &case.rules.sources;
     let same_source = all_pairs(sources.len())
         .filter(|&(u, v)| sources[u as usize] == sources[v as usize] && sources[u as usize] != Rules::NO_SOURCE);
-    same_source.chain(case.rules.cannot_link.iter().copied()).for_each(|pair| set(pair, true, f64::INFINITY));
+    let groups = case.rules.all_distinct.iter();
+    let distinct = groups.flat_map(|group| all_pairs(group.len()).map(|(i, j)| (group[i as usize], group[j as usize])));
+    same_source
+        .chain(distinct)
+        .chain(case.rules.cannot_link.iter().copied())
+        .for_each(|pair| set(pair, true, f64::INFINITY));
     case.rules.must_link.iter().for_each(|&pair| set(pair, false, f64::INFINITY));
     prices
 }
@@ -40,24 +45,36 @@ fn price_of(row: &[[f64; 2]], labels: &[u32], label: u32) -> f64 {
 pub fn cost(case: &Case, labels: &[u32]) -> Option<f64> {
     assert_eq!(labels.len(), case.n);
     let cost: f64 = prices(case).iter().zip(labels).map(|(row, &label)| price_of(row, labels, label)).sum();
-    cost.is_finite().then_some(cost)
+    (cost.is_finite() && is_within(case.rules.limits, labels)).then_some(cost)
 }
 
-/// The least cost and a clustering that has it, by enumeration.
+fn is_within(limits: Limits, labels: &[u32]) -> bool {
+    let size = |label: &u32| labels.iter().filter(|&other| other == label).count() as u32;
+    let clusters = (0..labels.len()).filter(|&v| !labels[..v].contains(&labels[v])).count() as u32;
+    clusters <= limits.max_clusters
+        && labels.iter().all(|label| (limits.min_size..=limits.max_size).contains(&size(label)))
+}
+
+/// The least cost and a clustering that has it, by enumeration. The cost is infinite if there is none.
 pub fn optimum(case: &Case) -> (f64, Vec<u32>) {
-    fn extend(prices: &[Vec<[f64; 2]>], labels: &mut Vec<u32>, paid: f64, best: &mut (f64, Vec<u32>)) {
-        let Some(row) = prices.get(labels.len()) else { return *best = (paid, labels.clone()) };
+    fn extend(prices: &[Vec<[f64; 2]>], limits: Limits, labels: &mut Vec<u32>, paid: f64, best: &mut (f64, Vec<u32>)) {
+        let Some(row) = prices.get(labels.len()) else {
+            if is_within(limits, labels) {
+                *best = (paid, labels.clone());
+            }
+            return;
+        };
         for label in 0..=labels.iter().max().map_or(0, |last| last + 1) {
             let paid = paid + price_of(row, labels, label);
             if paid < best.0 {
                 labels.push(label);
-                extend(prices, labels, paid, best);
+                extend(prices, limits, labels, paid, best);
                 labels.pop();
             }
         }
     }
     let mut best = (f64::INFINITY, Vec::new());
-    extend(&prices(case), &mut Vec::new(), 0.0, &mut best);
+    extend(&prices(case), case.rules.limits, &mut Vec::new(), 0.0, &mut best);
     best
 }
 

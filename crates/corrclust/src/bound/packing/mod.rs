@@ -12,7 +12,6 @@ use weighted_stars::Star;
 
 use super::inequality::{Inequalities, Shape};
 use crate::model::{Instance, Weight};
-use crate::work::Meter;
 
 /// The most leaves of a star that the checker takes as a row.
 const MOST_LEAVES: usize = 4095;
@@ -43,18 +42,4 @@ impl Packing {
         }
         Some(packing)
     }
-}
-
-/// Whether most of the positive weight lies on pairs that are worth several unlisted ones. A cycle through an unlisted
-/// pair then takes little from its other pairs, and weighted stars are the conflicts to pack.
-pub fn has_light_unlisted_pairs(instance: &Instance, meter: &Meter) -> bool {
-    if instance.unlisted() == 0 {
-        return false;
-    }
-    let (mut balance, ratio) = (0, meter.tuning().light_unlisted_ratio);
-    for (u, v, weight) in instance.pairs().filter(|pair| pair.2 > 0) {
-        let is_light = weight as f64 > -ratio * instance.weight_if_unlisted(u, v) as f64;
-        balance += if is_light { weight } else { -weight };
-    }
-    balance > 0
 }

@@ -3,6 +3,8 @@
 //! Its diagonal may be anything up to 1, since raising it does no harm. A vertex that stays alone then need not add to
 //! the rank.
 //!
+//! With at most `K` clusters, even `Y - 1/K` is semidefinite. So every value is kept less that *floor*.
+//!
 //! The block's dual matrix, times the step size, is `U`. It keeps `Y` and `M = Y - U`, whose positive part is the
 //! nearest semidefinite point and whose negative part gives the row. A pair that has a variable is a *link*, and takes
 //! its value from the sweeps over the linear rows. Any other lives here alone, and is only kept within `[0, 1]`.
@@ -42,6 +44,7 @@ pub struct Block {
     /// The cells of the listed pairs that are forbidden, ascending.
     pub forbidden: Vec<u32>,
     values: Vec<f32>,
+    floor: f32,
     /// `M`
     shifted: Vec<f32>,
     /// Each pair's weight if it is unlisted. An infinite one holds a forbidden pair at 0.
@@ -60,7 +63,7 @@ impl Block {
 
     /// A block with no dual yet, in which pairs are together if their `labels` say so.
     pub fn new(instance: &Instance, members: Vec<Vertex>, labels: &[u32], rng: &mut Rng, meter: &Meter) -> Self {
-        let n = members.len();
+        let (n, floor) = (members.len(), most_clusters(instance).map_or(0.0, |most| 1.0 / most as f32));
         let labels: Vec<u32> = members.iter().map(|&v| labels[v as usize]).collect();
         let mut sizes = hashbrown::HashMap::<u32, usize>::new();
         labels.iter().for_each(|&label| *sizes.entry(label).or_default() += 1);
@@ -68,11 +71,11 @@ impl Block {
         for (j, &u) in members.iter().enumerate() {
             let cells = j * n + j..(j + 1) * n;
             for (cell, i) in cells.clone().zip(j..) {
-                values[cell] = f32::from(labels[i] == labels[j]);
+                values[cell] = f32::from(labels[i] == labels[j]) - floor;
                 let weight = instance.weight_if_unlisted(u, members[i]);
                 weights[cell] = if weight == FORBIDDEN { f32::NEG_INFINITY } else { weight as f32 };
             }
-            values[j * n + j] = f32::from(sizes[&labels[j]] > 1);
+            values[j * n + j] = f32::from(sizes[&labels[j]] > 1 || floor > 0.0) - floor;
             shifted[cells.clone()].copy_from_slice(&values[cells]);
             let forbidden = instance.neighbours(u).filter(|&(v, weight)| v > u && weight == FORBIDDEN);
             for i in forbidden.filter_map(|(v, _)| members.binary_search(&v).ok()) {
@@ -87,6 +90,7 @@ impl Block {
             links: Vec::new(),
             forbidden: Vec::new(),
             values,
+            floor,
             shifted,
             weights,
             subspace,
@@ -115,13 +119,13 @@ impl Block {
     }
 
     pub fn value(&self, cell: u32) -> f32 {
-        self.values[cell as usize]
+        self.values[cell as usize] + self.floor
     }
 
     /// Gives the links their new values. The dual changes by as much the other way, which keeps [`Self::target`].
     pub fn follow(&mut self, z: &[f32]) {
         for &BlockVariable { variable, cell } in &self.links {
-            let value = clip(z[variable as usize]);
+            let value = clip(z[variable as usize]) - self.floor;
             let before = std::mem::replace(&mut self.values[cell as usize], value);
             self.shifted[cell as usize] += 2.0 * (value - before);
         }
@@ -130,11 +134,12 @@ impl Block {
     /// `Y + U`: where the block draws a pair to.
     #[inline]
     pub fn target(&self, cell: u32) -> f32 {
-        2.0 * self.values[cell as usize] - self.shifted[cell as usize]
+        2.0 * self.values[cell as usize] - self.shifted[cell as usize] + self.floor
     }
 
     /// Sets a value and keeps the dual.
     pub fn restore_value(&mut self, cell: u32, value: f32) {
+        let value = value - self.floor;
         self.shifted[cell as usize] += value - std::mem::replace(&mut self.values[cell as usize], value);
     }
 
@@ -142,7 +147,11 @@ impl Block {
         self.shifted[cell as usize] -= amount;
     }
 
-    /// Each column of `Y` and `M`, from the diagonal down.
+    pub fn floor(&self) -> f32 {
+        self.floor
+    }
+
+    /// Each column of `Y` and `M`, less the floor, from the diagonal down.
     pub fn columns(&self) -> impl Iterator<Item = (&[f32], &[f32])> {
         let columns = self.values.chunks(self.len()).zip(self.shifted.chunks(self.len()));
         columns.enumerate().map(|(j, (values, shifted))| (&values[j..], &shifted[j..]))
@@ -188,7 +197,7 @@ impl Block {
     pub fn step(&mut self, step_size: f32, meter: &Meter) {
         let (n, level, relaxation) = (self.len(), Level::new(), meter.tuning().semidefinite_relaxation as f32);
         let (factor, trace_penalty) = (self.positive_part(0, meter), meter.tuning().trace_penalty as f32);
-        let ticks = n * n * (factor.ncols() + 20) / FLOPS_PER_TICK;
+        let (ticks, floor) = (n * n * (factor.ncols() + 20) / FLOPS_PER_TICK, self.floor);
         meter.spend(ticks);
         let matrices = self.shifted.chunks_mut(PANEL * n).zip(self.values.chunks_mut(PANEL * n));
         let panels = (0..).step_by(PANEL).zip(matrices.zip(self.weights.chunks(PANEL * n)));
@@ -198,7 +207,7 @@ impl Block {
             for (j, ((shifted, values), weights)) in (first..).zip(columns) {
                 let update = |m: &mut f32, y: &mut f32, pull: f32| {
                     let target = (2.0 - relaxation) * *y - *m;
-                    *y = clip(target + pull);
+                    *y = clip(target + pull + floor) - floor;
                     *m = 2.0 * *y - target;
                 };
                 update(&mut shifted[j], &mut values[j], -trace_penalty);
@@ -238,12 +247,15 @@ impl Block {
     /// diagonal and all other pairs, which are unlisted or forbidden, add to the bound.
     pub fn price_column(&self, instance: &Instance, shift: u32, j: usize, column: &mut [i64]) -> (i128, Vec<i64>) {
         let (diagonal, end) = ((j * self.len() + j) as u32, ((j + 1) * self.len()) as u32);
+        // The row's right side is the sum of the exact coefficients over the number of clusters. Each was rounded up.
+        let exact_sum = || column.iter().map(|&coefficient| i128::from(coefficient) - 1).sum::<i128>();
+        let right_side = most_clusters(instance).map_or(0, |most| exact_sum().div_euclid(most.into()));
         let mut take = |cell: u32| std::mem::take(&mut column[(cell - diagonal) as usize]);
         let links = &self.links[self.links.partition_point(|link| link.cell < diagonal)..];
         let coefficients = links.iter().take_while(|link| link.cell < end).map(|link| take(link.cell)).collect();
         let forbidden = &self.forbidden[self.forbidden.partition_point(|&cell| cell < diagonal)..];
         forbidden.iter().take_while(|&&cell| cell < end).for_each(|&cell| _ = take(cell));
-        let mut value = -i128::from(take(diagonal));
+        let mut value = right_side - i128::from(take(diagonal));
         // An unlisted pair weighs nothing or less, so only a positive coefficient can make its reduced cost negative.
         for (&v, &coefficient) in self.members[j..].iter().zip(&*column).filter(|&(_, &coefficient)| coefficient > 0) {
             let weight = instance.weight_if_unlisted(self.members[j], v);
@@ -253,6 +265,10 @@ impl Block {
         }
         (value, coefficients)
     }
+}
+
+fn most_clusters(instance: &Instance) -> Option<u32> {
+    Some(instance.loads().limits().max_clusters).filter(|&most| most < u32::MAX)
 }
 
 /// Adds `times * F F'` to the columns of a matrix that begin with column `first`, from row `first` down.

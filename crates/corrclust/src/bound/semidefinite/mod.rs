@@ -62,7 +62,9 @@ pub struct SavedBlock {
 
 impl SavedBlock {
     fn of(block: &Block) -> Self {
-        let cells = block.columns().flat_map(|(values, shifted)| values.iter().zip(shifted).map(|(&y, m)| (y, y - m)));
+        let cells = block
+            .columns()
+            .flat_map(|(values, shifted)| values.iter().zip(shifted).map(|(&y, m)| (y + block.floor(), y - m)));
         Self { members: block.members.clone(), cells: cells.collect() }
     }
 
@@ -217,7 +219,7 @@ impl Semidefinite {
         for block in self.blocks.iter().filter(|block| block.links.len() < block.len() * (block.len() - 1) / 2) {
             let mut linked = block.links.iter().map(|link| link.cell as usize).peekable();
             for (j, (values, _)) in block.columns().enumerate() {
-                for (i, &value) in (j..).zip(values).skip(1) {
+                for (i, value) in (j..).zip(values.iter().map(|value| value + block.floor())).skip(1) {
                     if linked.next_if_eq(&(j * block.len() + i)).is_none() && value > VISIBLE {
                         found.push((block.members[j], block.members[i], value));
                     }

@@ -56,7 +56,14 @@ pub fn screen(
 
 /// Looks for violated cycles through each of these pairs. Each one found lengthens its edges, so that later paths
 /// take other ways.
-pub fn separate(pairs: &[Value], support: &Support, effort: usize, least: f32, meter: &Meter) -> Inequalities {
+pub fn separate(
+    pairs: &[Value],
+    support: &Support,
+    shape: Shape,
+    effort: usize,
+    least: f32,
+    meter: &Meter,
+) -> Inequalities {
     let (mut found, mut paths) = (Inequalities::default(), Paths::rough(support, least * meter.tuning().hop_length));
     for &(u, v, mut x) in pairs.iter().take_while(|_| !meter.interrupted()) {
         for _ in 0..meter.tuning().cycles_per_pair {
@@ -65,7 +72,7 @@ pub fn separate(pairs: &[Value], support: &Support, effort: usize, least: f32, m
             if !(3..=meter.tuning().cycle_vertices).contains(&paths.path.len()) {
                 break;
             }
-            x += meter.tuning().cycle_correction * keep(&mut paths, 1.0 - x - length, &mut found);
+            x += meter.tuning().cycle_correction * keep(&mut paths, shape, 1.0 - x - length, &mut found);
         }
     }
     found
@@ -89,7 +96,7 @@ pub fn separate_unlisted(
         });
         for (v, violation) in violated.take(meter.tuning().cycles_per_pair) {
             if paths.trace(v) && paths.path.len() <= meter.tuning().cycle_vertices {
-                keep(&mut paths, violation, &mut found);
+                keep(&mut paths, Shape::Cycle, violation, &mut found);
             }
         }
     }
@@ -97,8 +104,8 @@ pub fn separate_unlisted(
 }
 
 /// Keeps the cycle of the latest path, and shares its violation, which it returns, out among the lengths of its edges.
-fn keep(paths: &mut Paths, violation: f32, found: &mut Inequalities) -> f32 {
-    found.push(Shape::Cycle, paths.path.iter().copied());
+fn keep(paths: &mut Paths, shape: Shape, violation: f32, found: &mut Inequalities) -> f32 {
+    found.push(shape, paths.path.iter().copied());
     for i in 1..paths.path.len() {
         paths.lower(paths.path[i - 1], paths.path[i], violation / paths.path.len() as f32);
     }

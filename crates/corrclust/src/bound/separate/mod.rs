@@ -3,6 +3,7 @@
 
 mod cycles;
 mod leaves;
+mod limits;
 mod partitions;
 mod paths;
 mod point;
@@ -24,15 +25,16 @@ use stars::StarRules;
 use super::inequality::{Inequalities, Shape};
 use super::rows::{Rows, clip};
 use super::variables::Variables;
-use crate::model::{Instance, Share, Vertex};
+use crate::model::{Instance, Limits, Share, Vertex};
 use crate::parallel;
+use crate::techniques::{Profile, Technique};
 use crate::work::{GOLDEN, GOLDEN_64, Meter};
 
 /// About what separation costs for each entry of the support.
 const TICKS_PER_ENTRY: usize = 100;
 
-/// Whether the instance is small or dense enough for all its pairs to take part, the fuzzy ones too.
-pub fn is_complete(instance: &Instance) -> bool {
+/// Whether the instance is small and dense enough for all its pairs to take part, the fuzzy ones too.
+pub fn uses_all_pairs(instance: &Instance) -> bool {
     instance.vertex_count() <= MAX_COLUMNS && instance.is_dense()
 }
 
@@ -61,10 +63,10 @@ impl Separator {
     pub fn separate(&mut self, point: Point, rows: &Rows, rng: &mut Rng, meter: &Meter) -> Inequalities {
         let Point { instance, variables, .. } = point;
         let support = Support::new(instance.vertex_count(), point.values());
-        meter.spend(3 * variables.len() + 3 * support.entry_count() + 10 * rows.rows.len());
+        meter.spend(3 * variables.len() + 3 * support.entry_count() + 10 * rows.len());
         let tasks = (TICKS_PER_ENTRY * support.entry_count() / meter.tuning().separation_task)
             .clamp(1, meter.tuning().separation_tasks);
-        let (mut found, complete) = (Vec::new(), is_complete(instance));
+        let (mut found, complete) = (Vec::new(), uses_all_pairs(instance));
         // Among fuzzy pairs a star costs many variables that weigh nothing, and cycles pass them by.
         let prefers_cycles = instance.has_groups() && !complete && !self.thorough;
         let n = instance.vertex_count();
@@ -75,18 +77,74 @@ impl Separator {
         }
         // The triangles come first, since stars at a poor point cost many variables and are soon idle.
         let stars_wait = self.has_light_pairs && self.rounds < meter.tuning().light_star_rounds;
-        if (complete || instance.unlisted() != 0 || instance.has_sources()) && !prefers_cycles && !stars_wait {
-            found.extend(self.stars(instance, &support, tasks, rng, meter));
-            if self.thorough {
+        if (complete || instance.unlisted() != 0 || !instance.loads().sets().is_empty())
+            && !prefers_cycles
+            && !stars_wait
+        {
+            if Technique::Stars.applies(instance, meter) {
+                found.extend(self.stars(instance, &support, tasks, rng, meter));
+            }
+            if self.thorough && Technique::TwoPartitions.applies(instance, meter) {
                 found.extend(two_partitions(&support, rows, tasks, rng, meter));
             }
         }
-        if !complete && !meter.interrupted() {
+        // Odd cycles take in those with one negative pair.
+        let seeks_cycles = Technique::Cycles.applies(instance, meter) && !Technique::OddCycles.applies(instance, meter);
+        if !complete && seeks_cycles && !meter.interrupted() {
             found.extend(self.cycles(point, &support, tasks, meter));
+        }
+        if instance.loads().limits() != Limits::NONE && !meter.interrupted() {
+            found.extend(self.limit_rows(point, &support, tasks, rng, meter));
         }
         self.rounds += 1;
         drop(support);
         if meter.interrupted() { Inequalities::default() } else { without_repeats(found, rows) }
+    }
+
+    fn limit_rows(
+        &self,
+        point: Point,
+        support: &Support,
+        tasks: usize,
+        rng: &mut Rng,
+        meter: &Meter,
+    ) -> Vec<Inequalities> {
+        let (instance, least) = (point.instance, self.least_violation());
+        let profile = Profile::of(instance, meter);
+        let families = limits::FAMILIES.into_iter().filter(|family| profile.uses(family.0));
+        let mut found: Vec<_> = families.map(|(_, separate)| separate(instance, support, least, rng, meter)).collect();
+        if profile.uses(Technique::OddCycles) {
+            found.extend(self.odd_cycles(point, tasks, meter));
+        }
+        found
+    }
+
+    fn least_violation(&self) -> f32 {
+        if self.thorough { 0.005 } else { 0.05 }
+    }
+
+    /// Gives each vertex two sides. A positive pair joins equal sides, and a negative one opposite sides, where it is
+    /// the shorter the more it is cut. A cycle through one negative pair there is an odd cycle here.
+    fn odd_cycles(
+        &self,
+        Point { variables, z, instance, .. }: Point,
+        tasks: usize,
+        meter: &Meter,
+    ) -> Vec<Inequalities> {
+        let pairs = variables
+            .ends
+            .iter()
+            .zip(z)
+            .zip(&variables.weights)
+            .map(|((&(u, v), &z), &w)| (2 * u, 2 * v, clip(z), w < 0));
+        let edges = pairs.clone().flat_map(|(u, v, x, is_negative)| match is_negative {
+            true => [(u, v + 1, 1.0 - x), (u + 1, v, 1.0 - x)],
+            false => [(u, v, x), (u + 1, v + 1, x)],
+        });
+        let support = Support::new(2 * instance.vertex_count(), edges.clone());
+        meter.spend(6 * variables.len() + 3 * support.entry_count());
+        let negative = pairs.filter(|pair| pair.3).map(|(u, v, x, _)| (u, v, x));
+        self.cycles_through(negative, edges, &support, Shape::OddCycle, tasks, meter)
     }
 
     fn stars(
@@ -134,8 +192,7 @@ impl Separator {
     }
 
     fn cycles(&self, point: Point, support: &Support, tasks: usize, meter: &Meter) -> Vec<Inequalities> {
-        let (Point { instance, variables, .. }, n, tuning) = (point, support.vertex_count(), meter.tuning());
-        let least = if self.thorough { 0.005 } else { 0.05 };
+        let (Point { instance, variables, .. }, n, least) = (point, support.vertex_count(), self.least_violation());
         let mut found = Vec::new();
         if instance.has_groups() {
             // No negative unlisted pair has both ends in one group, so in turn one of the first two needs no trees.
@@ -148,10 +205,31 @@ impl Separator {
             found = parallel::map_ranges(n, n.div_ceil(tasks), separate);
         }
         let negative = point.values().zip(&variables.weights[..instance.pair_count()]).filter(|&(_, &w)| w < 0);
-        if negative.clone().next().is_none() {
-            return found;
+        if negative.clone().next().is_some() {
+            found.extend(self.cycles_through(
+                negative.map(|(pair, _)| pair),
+                point.values(),
+                support,
+                Shape::Cycle,
+                tasks,
+                meter,
+            ));
         }
-        let mut pairs = cycles::screen(negative.map(|(pair, _)| pair), n, point.values(), least, meter);
+        found
+    }
+
+    /// The violated cycles that these pairs close among the `edges`, which make up the support.
+    fn cycles_through(
+        &self,
+        pairs: impl Iterator<Item = (Vertex, Vertex, f32)>,
+        edges: impl Iterator<Item = (Vertex, Vertex, f32)> + Clone,
+        support: &Support,
+        shape: Shape,
+        tasks: usize,
+        meter: &Meter,
+    ) -> Vec<Inequalities> {
+        let (tuning, least) = (meter.tuning(), self.least_violation());
+        let mut pairs = cycles::screen(pairs, support.vertex_count(), edges, least, meter);
         let scans = tuning.cycle_passes * support.entry_count();
         // Too many pairs take turns by halves. A search that is cut short finds nothing, and neighbours compete.
         if tuning.cycle_effort * pairs.len() > scans {
@@ -160,8 +238,7 @@ impl Separator {
         }
         let effort = tuning.cycle_effort.max(scans / pairs.len().max(1));
         let shares = pairs.chunks(pairs.len().div_ceil(tasks).max(1));
-        found.extend(parallel::map_tasks(shares, |pairs| cycles::separate(pairs, support, effort, least, meter)));
-        found
+        parallel::map_tasks(shares, |pairs| cycles::separate(pairs, support, shape, effort, least, meter))
     }
 }
 
@@ -173,7 +250,7 @@ impl Point<'_> {
 
 fn two_partitions(support: &Support, rows: &Rows, tasks: usize, rng: &mut Rng, meter: &Meter) -> Vec<Inequalities> {
     let (n, tuning) = (support.vertex_count(), meter.tuning());
-    if n > tuning.partition_vertices || !fits_matrix(n, meter) {
+    if !fits_matrix(n, meter) {
         return Vec::new();
     }
     let (matrix, starts) = (Matrix::of_all(support), partitions::starts(rows, tuning.partition_starts * n, tuning));
@@ -199,9 +276,17 @@ fn without_repeats(found: Vec<Inequalities>, rows: &Rows) -> Inequalities {
         let centres = if let Shape::Partition { centres } = shape { centres.into() } else { 0 };
         let mix = |v: Vertex, side: bool| (u64::from(v) * 2 + u64::from(side) + 1).wrapping_mul(GOLDEN_64);
         let mixed = vertices.iter().enumerate().map(|(i, &v)| mix(v, i < centres));
-        mixed.fold(0_u64, |sum, x| sum.wrapping_add((x ^ x >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)))
+        let family = match shape {
+            Shape::Cycle | Shape::Partition { .. } => 0,
+            Shape::Capacity => 1 + mix(vertices[0], true),
+            Shape::Tree => 2,
+            Shape::Demand => 3,
+            Shape::Clique => 4,
+            Shape::OddCycle => 5,
+        };
+        mixed.fold(family, |sum: u64, x| sum.wrapping_add((x ^ x >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)))
     };
-    let mut seen = HashSet::with_capacity(rows.rows.len() + found.iter().map(Inequalities::len).sum::<usize>());
+    let mut seen = HashSet::with_capacity(rows.len() + found.iter().map(Inequalities::len).sum::<usize>());
     seen.extend(rows.tight().map(|(shape, vertices, _)| fingerprint((shape, vertices))));
     let mut fresh = Inequalities::default();
     for (shape, vertices) in found.iter().flat_map(Inequalities::iter).filter(|&row| seen.insert(fingerprint(row))) {

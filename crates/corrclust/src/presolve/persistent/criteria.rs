@@ -11,7 +11,11 @@
 //! evaluation and experiments* (2011); the third extends their similar neighbourhood rule to masses.
 
 use crate::model::{ClusterMasses, FORBIDDEN, Instance, Vertex, Weight};
+use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
+
+/// A vertex seeks no twin with more than this many times its pairs.
+const HUB_FACTOR: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Test {
@@ -46,6 +50,27 @@ impl Test {
     }
 }
 
+/// Which tests are in use.
+#[derive(Clone, Copy)]
+pub struct Tests {
+    dominant: bool,
+    cut: bool,
+    twin: bool,
+}
+
+impl Tests {
+    /// Those that apply to an instance, if any do.
+    pub fn of(profile: &Profile) -> Option<Self> {
+        let [dominant, cut, twin] =
+            [Technique::DominantPairs, Technique::Cuts, Technique::Twins].map(|t| profile.uses(t));
+        (dominant || cut || twin).then_some(Self { dominant, cut, twin })
+    }
+
+    pub fn seeking_twins_if(self, is_worthwhile: bool) -> Self {
+        Self { twin: self.twin && is_worthwhile, ..self }
+    }
+}
+
 /// The weight at a vertex.
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
@@ -62,16 +87,16 @@ pub fn partner(
     u: Vertex,
     totals: impl Fn(Vertex) -> Totals,
     role: impl Fn(Vertex) -> Role,
-    seek_twin: bool,
+    tests: Tests,
     meter: &Meter,
 ) -> Option<(Vertex, Test)> {
     let Totals { positive, absolute, heaviest: (w, v) } = totals(u);
-    if 2 * w >= absolute {
+    if tests.dominant && 2 * w >= absolute {
         Some((v, Test::Dominant))
-    } else if 2 * w >= positive && role(v) == Role::Untouched && 3 * w >= positive + totals(v).positive {
+    } else if tests.cut && 2 * w >= positive && role(v) == Role::Untouched && 3 * w >= positive + totals(v).positive {
         Some((v, Test::Cut))
     } else {
-        seek_twin.then(|| twin(instance, u, totals, role, meter))?
+        tests.twin.then(|| twin(instance, u, totals, role, meter))?
     }
 }
 
@@ -85,7 +110,8 @@ pub fn totals(instance: &Instance, v: Vertex, everyone: &ClusterMasses) -> Total
         unlisted_products -= if instance.unlisted() == 0 { 0 } else { instance.masses().product(u, v) };
     }
     let unlisted = -instance.unlisted() * unlisted_products;
-    totals.absolute = if instance.has_sources() { Weight::MAX } else { totals.absolute.saturating_add(unlisted) };
+    totals.absolute =
+        if instance.loads().sets().hold(v) { Weight::MAX } else { totals.absolute.saturating_add(unlisted) };
     totals
 }
 
@@ -108,13 +134,15 @@ fn twin(
         let allowance = if role(v) == Role::Untouched { i128::from(w) * (of_u + of_v) } else { 0 };
         // The rows differ at least as much as their sums do.
         let is_near = |a: Weight, b: Weight| (i128::from(a - w) * of_v - i128::from(b - w) * of_u).abs() <= allowance;
+        // A hub is no twin of its leaves, and reading its row for each of them would take quadratic time.
         let may_be = at_v.absolute < Weight::MAX
+            && instance.listed(v).len() <= HUB_FACTOR * instance.listed(u).len()
             && is_near(at_u.positive, at_v.positive)
             && is_near(at_u.absolute, at_v.absolute);
         may_be.then_some((v, (of_u, of_v), allowance))
     });
     candidates.take(meter.tuning().twin_tries).find_map(|(v, proportions, allowance)| {
-        meter.spend(instance.listed(u).len());
+        meter.spend(instance.listed(u).len() + instance.listed(v).len());
         let distance = row_distance(instance, (u, v), proportions, allowance)?;
         Some((v, if distance == 0 { Test::ExactTwin } else { Test::NearTwin }))
     })

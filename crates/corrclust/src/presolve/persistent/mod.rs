@@ -5,11 +5,14 @@
 
 mod criteria;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use criteria::{Role, Test, Totals, partner, totals};
+use criteria::{Role, Test, Tests, Totals, partner, totals};
+use hashbrown::HashMap;
 
 use crate::model::{ClusterMasses, Instance, SharedUnionFind, Vertex, VertexMap};
+use crate::techniques::Profile;
 use crate::work::{Meter, parallel};
 
 /// The yield of a large instance is first estimated from this many vertices.
@@ -44,10 +47,11 @@ struct Proposals {
 
 /// One pass of the tests, if it removes more than the share `least_yield` of the vertices that have a positive pair.
 pub fn find(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<PersistentPairs> {
+    let tests = Tests::of(&Profile::of(instance, meter))?;
     let everyone = ClusterMasses::of_everyone(instance.masses());
     let totals_of = |v| totals(instance, v, &everyone);
     if instance.vertex_count() >= meter.tuning().presolve_sampled_vertices
-        && !is_promising(instance, totals_of, least_yield, meter)
+        && !is_promising(instance, totals_of, tests, least_yield, meter)
     {
         return None;
     }
@@ -55,7 +59,7 @@ pub fn find(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<Pers
     let totals = instance.map_vertices(totals_of);
     let mut pass = Pass { roles: vec![Role::Untouched; totals.len()], ..Pass::default() };
     for blocks in instance.steps(meter.tuning()) {
-        let proposals = parallel::map_tasks(blocks, |block| pass.propose(instance, &totals, block, meter));
+        let proposals = parallel::map_tasks(blocks, |block| pass.propose(instance, &totals, tests, block, meter));
         proposals.into_iter().for_each(|proposals| pass.take(proposals));
     }
     let Pass { joined, dominant, cuts, twins, .. } = pass;
@@ -70,7 +74,14 @@ pub fn find(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<Pers
 }
 
 impl Pass {
-    fn propose(&self, instance: &Instance, totals: &[Totals], block: Range<Vertex>, meter: &Meter) -> Proposals {
+    fn propose(
+        &self,
+        instance: &Instance,
+        totals: &[Totals],
+        tests: Tests,
+        block: Range<Vertex>,
+        meter: &Meter,
+    ) -> Proposals {
         let (first, rarity) = (block.start, meter.tuning().twin_rarity);
         let place = |v: Vertex| v.wrapping_sub(first) as usize;
         let mut own_roles = self.roles[first as usize..block.end as usize].to_vec();
@@ -82,7 +93,7 @@ impl Pass {
             let seek_twin =
                 (self.twin_searches + found.twin_searches) / rarity <= twins + 8 || (u as usize).is_multiple_of(rarity);
             let role = |v: Vertex| *own_roles.get(place(v)).unwrap_or(&self.roles[v as usize]);
-            let partner = partner(instance, u, |v| totals[v as usize], role, seek_twin, meter);
+            let partner = partner(instance, u, |v| totals[v as usize], role, tests.seeking_twins_if(seek_twin), meter);
             found.twin_searches += usize::from(seek_twin && !matches!(partner, Some((_, Test::Dominant | Test::Cut))));
             let Some((v, test)) = partner else { continue };
             own_roles[place(u)] = test.role();
@@ -117,6 +128,7 @@ impl Pass {
 fn is_promising(
     instance: &Instance,
     totals: impl Fn(Vertex) -> Totals + Copy + Sync,
+    tests: Tests,
     least_yield: f64,
     meter: &Meter,
 ) -> bool {
@@ -125,9 +137,14 @@ fn is_promising(
         instance.listed(v).iter().map(|&u| instance.listed(u).len()).sum::<usize>() * SAMPLE <= instance.pair_count()
     };
     let sample: Vec<Vertex> = instance.vertices().step_by(instance.vertex_count() / SAMPLE + 1).collect();
-    let passes = |&v: &Vertex| partner(instance, v, totals, |_| Role::Untouched, is_cheap(&v), meter).is_some();
+    // Many of the sample may lean on one hub, whose row is then read only once by each task.
+    let passes = |v: Vertex, totals: &dyn Fn(Vertex) -> Totals| {
+        partner(instance, v, totals, |_| Role::Untouched, tests.seeking_twins_if(is_cheap(&v)), meter).is_some()
+    };
     let outcomes = parallel::concat(parallel::map_tasks(sample.chunks(SAMPLE / 64), |some| {
-        some.iter().filter(|&&v| totals(v).positive > 0).map(passes).collect()
+        let known = RefCell::new(HashMap::new());
+        let totals = |v| *known.borrow_mut().entry(v).or_insert_with(|| totals(v));
+        some.iter().filter(|&&v| totals(v).positive > 0).map(|&v| passes(v, &totals)).collect()
     }));
     outcomes.iter().filter(|&&passed| passed).count() as f64 >= least_yield * outcomes.len() as f64
 }

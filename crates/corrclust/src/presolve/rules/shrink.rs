@@ -3,6 +3,7 @@
 use super::{FuzzyGraph, KernelRule, exhaust, follow};
 use crate::adjacency::is_mostly_fuzzy;
 use crate::model::{Instance, Weight};
+use crate::techniques::Technique;
 use crate::work::Meter;
 
 /// The rules that need neither the degeneracy nor the closure, and are sound in any order.
@@ -44,7 +45,7 @@ pub fn reduce<'a>(instance: &'a Instance, budget: Weight, meter: &Meter<'a>) -> 
     if degree <= budget / lightest(&mut lightest_at(widest))? {
         return None;
     }
-    if !instance.is_plain() || instance.has_rules() || is_mostly_fuzzy(instance) {
+    if !Technique::KernelRules.applies(instance, meter) || is_mostly_fuzzy(instance) {
         return None;
     }
     let unit = lightest(&mut instance.vertices().flat_map(lightest_at))?;

@@ -13,6 +13,7 @@ use matrix::WeightMatrix;
 use replica::{Replica, Tolerances};
 
 use super::state::SearchState;
+use crate::techniques::Technique;
 use crate::work::Meter;
 
 const MAX_VERTICES: usize = 4096;
@@ -30,8 +31,8 @@ pub fn cool(
     let (instance, clusters) = (clustering.instance, clustering.cluster_count());
     let (n, pairs) = (instance.vertex_count(), instance.pair_count());
     let degree = 2 * pairs / n;
-    let fits = n <= MAX_VERTICES && instance.is_dense() && clusters <= degree;
-    if !fits || ticks < meter.tuning().dense_ticks_per_pair * pairs as u64 || instance.has_rules() {
+    let fits = n <= MAX_VERTICES && Technique::Population.applies(instance, meter) && clusters <= degree;
+    if !fits || ticks < meter.tuning().dense_ticks_per_pair * pairs as u64 {
         return None;
     }
     // Each copy holds a row for each cluster, and together they stay within a few matrices.

@@ -4,12 +4,13 @@
 //! connected clustering either parts the two, or joins `u` with `v` and with a vertex on the border of that piece.
 //! Each of those cases is the plain problem with more hard rules, and none of them allows the optimum in hand.
 //!
-//! No cluster spans two components of the main pairs, so each is searched alone.
+//! No cluster spans two components of the main pairs, so each is searched alone, unless they share a limit on the
+//! number of clusters.
 
 use super::{LiftedRun, Memory, is_solved, solve_plain};
-use crate::model::{MainPairs, MemberLists, Parts, Rules, Vertex, compact, embed};
+use crate::model::{MainPairs, MemberLists, Parts, Rules, Vertex, VertexMap, compact, embed};
 use crate::solve::{Effort, Settings, Status};
-use crate::{Error, Problem};
+use crate::{Error, Infeasible, Problem};
 
 /// A case that is still to be searched.
 struct Case {
@@ -27,12 +28,17 @@ struct Best {
 
 impl LiftedRun<'_> {
     pub(super) fn branch(&mut self) -> Result<(), Error> {
-        let Some(main) = self.problem.main_pairs().filter(|_| self.is_open()) else { return Ok(()) };
+        if !self.is_open(self.cost) {
+            return Ok(());
+        }
         // A component is held three times over: as it is, without its main pairs, and with the rules of a case.
         if Memory::new(self.problem, self.settings, self.held + 3 * self.problem.bytes()).is_err() {
             return Ok(());
         }
-        let components = main.pieces(|_, _| true);
+        let components = match self.problem.rules().limits.max_clusters < u32::MAX {
+            true => VertexMap::joining(vec![0; self.problem.vertex_count()]),
+            false => self.main.pieces(|_, _| true),
+        };
         let parts = Parts::new(self.problem, MemberLists::new(components.images(), components.count()));
         let between = self.problem.pairs().filter(|pair| components[pair.u] != components[pair.v]);
         let mut lower_bound: f64 = between.map(|pair| pair.weight.max(0.0)).sum();
@@ -40,8 +46,10 @@ impl LiftedRun<'_> {
         for part in 0..parts.count() {
             let members = parts.members(part);
             let mut own = compact(members.iter().map(|&v| self.labels[v as usize]));
-            if members.len() > 1 && !self.context.is_over() {
-                let best = self.search(&parts.problem(part)?, own)?;
+            if members.len() < self.problem.rules().limits.min_size as usize {
+                return Err(Infeasible::Proved.into());
+            } else if members.len() > 1 && !self.context.is_over() {
+                let best = self.branch_within(&parts.problem(part)?, own)?;
                 (own, lower_bound) = (best.labels, lower_bound + best.lower_bound);
                 is_proved &= best.is_proved;
             } else {
@@ -60,10 +68,10 @@ impl LiftedRun<'_> {
         Ok(())
     }
 
-    /// Searches one component depth first, beginning from a connected clustering of it.
-    fn search(&mut self, problem: &Problem, labels: Vec<u32>) -> Result<Best, Error> {
+    /// Searches one component depth first, beginning from a connected clustering of it, which may break a limit.
+    fn branch_within(&mut self, problem: &Problem, labels: Vec<u32>) -> Result<Best, Error> {
         let (main, plain) = (problem.main_pairs().expect("a part keeps its main pairs"), problem.without_main_pairs());
-        let cost = problem.cost(&labels);
+        let cost = if problem.allows(&labels) { problem.cost(&labels) } else { f64::INFINITY };
         let mut best = Best { labels, cost, lower_bound: cost, is_proved: true };
         let is_bounded = !self.settings.is_open_ended();
         let most_cases = self.settings.tuning.lifted_branch_work / problem.instance().size().saturating_pow(2);
@@ -75,16 +83,24 @@ impl LiftedRun<'_> {
             // Rules that contradict each other leave nothing to search.
             let Ok(ruled) = plain.clone().with_rules(case.rules) else { continue };
             let held = self.held + self.problem.bytes() + problem.bytes() + plain.bytes();
-            let found = solve_plain(&ruled, &self.case_settings(), held, self.stop)?;
+            searched += 1;
+            let found = match solve_plain(&ruled, &self.case_settings(), held, self.stop) {
+                Err(Error::Infeasible(Infeasible::NoneFound)) => {
+                    (best.lower_bound, best.is_proved) = (best.lower_bound.min(case.lower_bound), false);
+                    continue;
+                }
+                Err(Error::Infeasible(_)) => continue,
+                found => found?,
+            };
             self.statistics.include(&found.statistics);
             let (pieces, lower_bound) = (main.split(&found.labels), found.lower_bound.max(case.lower_bound));
             // Whole weights are compared as such, since floating point cannot tell huge ones apart.
             let rank = |labels: &[u32]| (problem.cost(labels), problem.instance().cost(labels));
-            if problem.allows(&pieces) && rank(&pieces) < rank(&best.labels) {
+            let beats = |labels: &[u32], best: &Best| best.cost.is_infinite() || rank(labels) < rank(&best.labels);
+            if problem.allows(&pieces) && beats(&pieces, &best) {
                 (best.cost, best.labels) = (problem.cost(&pieces), pieces);
             }
-            searched += 1;
-            if is_solved(&found) && rank(&found.labels) < rank(&best.labels) {
+            if is_solved(&found) && beats(&found.labels, &best) {
                 open.extend(cases(&ruled, main, &found.labels).into_iter().map(|rules| Case { rules, lower_bound }));
             } else {
                 best.lower_bound = best.lower_bound.min(lower_bound);

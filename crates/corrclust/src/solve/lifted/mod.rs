@@ -8,19 +8,23 @@ mod branch;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use fastrand::Rng;
 
+use super::effort::Allowance;
+use super::job::Job;
 use super::memory::Memory;
 use super::progress::Reporter;
+use super::rounds::Rounds;
+use super::split::Split;
 use super::{Control, Effort, Progress, Settings, Solution, Status, is_undecided, solve_plain};
-use crate::model::{MainPairs, VertexMap, compact, renumber};
-use crate::search::{self, LiftedInstance};
-use crate::work::{Context, Gain, Meter, Phase, Statistics, gain, parallel, record, timed};
-use crate::{Error, Problem};
+use crate::branch::Terms;
+use crate::model::{INFEASIBLE, Instance, MainPairs, VertexMap, compact, renumber};
+use crate::search::{self, Candidate};
+use crate::work::{Context, Meter, Phase, Statistics, parallel, record, timed};
+use crate::{Error, Infeasible, Problem};
 
 pub(super) fn solve(
     problem: &Problem,
@@ -35,40 +39,30 @@ pub(super) fn solve(
     }
     let began = Instant::now();
     let deadline = settings.time_limit.and_then(|limit| began.checked_add(limit));
-    let context = Context::new(deadline, control.stop).with_tuning(&settings.tuning);
-    // Rules make copies of the instance and of the main pairs, and the run keeps a map and some clusterings.
-    let copies = if problem.rules().is_empty() { 0 } else { problem.instance().bytes() + main.bytes() };
-    let held = copies + 4 * size_of::<u32>() * problem.vertex_count();
-    let free = Memory::new(problem, settings, held)?.free();
-    let (instance, main, map) = match problem.rules().is_empty() {
-        true => (Cow::Borrowed(problem.instance()), Cow::Borrowed(main), VertexMap::identity(problem.vertex_count())),
-        false => {
-            let (ruled, map) = problem.rules().impose(problem.instance());
-            (Cow::Owned(ruled), Cow::Owned(main.contract(&map)), map)
-        }
-    };
-    let alone = map.images().to_vec();
+    let context =
+        Context::new(deadline, control.stop).with_tuning(&settings.tuning).with_repeatable(settings.is_repeatable());
+    // The run keeps a few clusterings.
+    let held = 3 * size_of::<u32>() * problem.vertex_count();
+    let memory = Memory::new(problem, settings, held)?;
     Reporter::run(control, began, problem.instance().size(), |reporter| {
         let run = LiftedRun {
             problem,
+            main,
             settings,
             stop: Control { progress: None, ..control },
             reporter,
             began,
-            meter: Meter::new(u64::MAX, &context).with_memory(free),
+            memory,
             held,
             statistics: Statistics::default(),
             context: &context,
             rng: Rng::with_seed(settings.seed),
-            ruled: LiftedInstance { instance: &instance, main: &main },
-            map,
-            cost: problem.cost(&alone),
-            labels: alone,
+            cost: f64::INFINITY,
+            labels: problem.instance().vertices().collect(),
             lower_bound: 0.0,
             is_proved: false,
             history: Mutex::default(),
         };
-        reporter.announce(run.cost);
         parallel::with_threads(settings.threads, || run.solve())
     })
 }
@@ -80,21 +74,19 @@ fn is_solved(plain: &Solution) -> bool {
 
 struct LiftedRun<'a> {
     problem: &'a Problem,
+    main: &'a MainPairs,
     settings: &'a Settings,
     /// The caller's hold on the run, with no progress: the plain problem's costs are not those of this one.
     stop: Control<'a>,
     reporter: &'a Reporter<'a>,
     began: Instant,
     context: &'a Context<'a>,
-    meter: Meter<'a>,
+    memory: Memory,
     /// The bytes that the run keeps beside the problem.
     held: usize,
     statistics: Statistics,
     rng: Rng,
-    /// The problem with its rules imposed, and where each vertex went in it.
-    ruled: LiftedInstance<'a>,
-    map: VertexMap,
-    /// The best clustering that the problem allows, and its cost.
+    /// The best clustering that the problem allows, and its cost. That is infinite until one is known.
     labels: Vec<u32>,
     cost: f64,
     lower_bound: f64,
@@ -109,32 +101,38 @@ impl LiftedRun<'_> {
         // Branching solves the plain problem again and again, so it is no use where that ran out of time once.
         let may_branch = settings.bound && (is_solved(&plain) || settings.budget.is_some());
         if settings.effort != Effort::Fast {
-            self.searching(|run| run.improve(may_branch));
+            self.improve(may_branch);
             if may_branch {
                 self.branch()?;
             }
         }
-        Ok(self.finish(plain))
+        match self.cost.is_finite() {
+            true => Ok(self.finish(plain)),
+            false => Err(if self.is_proved { Infeasible::Proved } else { Infeasible::NoneFound }.into()),
+        }
     }
 
     /// Solves the plain problem, quickly and then with the effort asked for, and connects both answers.
     fn relax(&mut self) -> Result<Solution, Error> {
         let settings = self.settings;
+        self.offer(self.problem.rules().linked(self.problem.vertex_count()).into_images());
+        self.cost.is_finite().then(|| self.reporter.announce(self.cost));
         if let Some(start) = settings.start.as_ref().map(|start| compact(start.iter().copied())) {
             self.offer(start);
         }
         let quick =
             Settings { effort: Effort::Fast, bound: false, budget: None, certificate: false, ..settings.clone() };
-        let mut plain = solve_plain(self.problem, &quick, self.held, self.stop)?;
-        self.connect(&plain);
-        if quick != *settings {
+        let mut plain = solve_plain(self.problem, &quick, self.held, self.stop);
+        plain.iter().for_each(|plain| self.connect(plain));
+        if quick != *settings && matches!(plain, Ok(_) | Err(Error::Infeasible(Infeasible::NoneFound))) {
             let share = |limit| std::time::Duration::mul_f64(limit, settings.tuning.lifted_plain_share);
             let time_limit = self.time_left().map(share);
-            let thorough = Settings { time_limit, start: Some(plain.labels), ..settings.clone() };
+            let thorough = Settings { time_limit, start: plain.ok().map(|plain| plain.labels), ..settings.clone() };
             let report = |now: Progress| self.report(now.lower_bound);
-            plain = solve_plain(self.problem, &thorough, self.held, Control { progress: Some(&report), ..self.stop })?;
-            self.connect(&plain);
+            plain = solve_plain(self.problem, &thorough, self.held, Control { progress: Some(&report), ..self.stop });
+            plain.iter().for_each(|plain| self.connect(plain));
         }
+        let plain = plain?;
         self.lower_bound = plain.lower_bound;
         self.report(self.lower_bound);
         Ok(plain)
@@ -142,8 +140,8 @@ impl LiftedRun<'_> {
 
     /// Takes the connected pieces of a clustering, if they keep the rules and cost less than the best.
     fn offer(&mut self, labels: Vec<u32>) {
-        if self.problem.rules().broken_by(&labels).is_none() {
-            let pieces = self.map.lift(&self.ruled.main.split(&self.map.project(&labels)));
+        let pieces = self.main.split(&labels);
+        if self.problem.rules().allow(&pieces) {
             let (cost, in_units) = (self.problem.cost(&pieces), |labels| self.problem.instance().cost(labels));
             if cost < self.cost || cost == self.cost && in_units(&pieces) <= in_units(&self.labels) {
                 (self.labels, self.cost) = (pieces, cost);
@@ -151,57 +149,76 @@ impl LiftedRun<'_> {
         }
     }
 
-    /// Books some work to the search.
-    fn searching(&mut self, work: impl FnOnce(&mut Self)) {
-        let ((), ledger) = record(|| timed(Phase::Search, || work(self)));
+    /// Offers what `work` finds on the instance with its rules and main pairs, given where each vertex went in that
+    /// and the best clustering of it. The instance is a copy, which is not kept while the plain problem is solved.
+    fn search(&mut self, work: impl FnOnce(&Self, Arc<Instance>, &VertexMap, Candidate, Rng) -> Vec<u32>) {
+        let rng = self.rng.fork();
+        let (labels, ledger) = record(|| {
+            timed(Phase::Search, || {
+                let (instance, map) = self.problem.connected_instance();
+                let best = Candidate::new(&instance, map.project(&self.labels));
+                map.lift(&work(self, Arc::new(instance), &map, best, rng))
+            })
+        });
         self.statistics.append(&ledger, self.problem.to_real(1));
+        self.offer(labels);
     }
 
     /// Takes what is good in an answer to the plain problem.
     fn connect(&mut self, plain: &Solution) {
         self.statistics.include(&plain.statistics);
-        self.searching(|run| {
-            // The search works in integer units, which may be too coarse to tell that these are better as they are.
-            run.offer(plain.labels.clone());
-            let connected = run.ruled.connect(&run.map.project(&plain.labels), &mut run.rng, &run.meter);
-            let fused = run.ruled.fuse(&run.map.project(&run.labels), &connected, &run.meter);
-            run.offer(run.map.lift(&fused));
+        // The search works in integer units, which may be too coarse to tell that these are better as they are.
+        self.offer(plain.labels.clone());
+        if self.cost <= plain.cost {
+            return;
+        }
+        self.search(|run, instance, map, mut best, mut rng| {
+            let meter = Meter::new(u64::MAX, run.context);
+            // Until a clustering keeps the limits, no deadline can end the repair.
+            let meter = if run.cost.is_finite() { meter } else { meter.uninterruptible() };
+            let pieces = search::settle(&instance, map.project(&plain.labels), &mut rng, &meter);
+            let polished = search::polish(&instance, pieces, &mut rng, &meter);
+            best.absorb(&instance, &search::polish(&instance, polished, &mut rng, &meter), &meter);
+            best.labels
         });
     }
 
-    /// Runs the connected search: to the deadline if nothing follows, and otherwise for a bounded time.
+    /// Runs the search: to the deadline if nothing follows, and otherwise for a bounded time.
     fn improve(&mut self, may_branch: bool) {
-        let (ruled, tuning) = (self.ruled, &self.settings.tuning);
-        let per_size = tuning.connected_ticks * ruled.instance.size();
-        let ticks = if self.settings.time_limit.is_some() && !may_branch { u64::MAX } else { per_size };
-        let meter = self.meter.fresh(ticks);
-        let wanted = if self.settings.is_repeatable() { tuning.connected_attempts } else { parallel::thread_count() };
-        let affordable = meter.memory() / (search::scratch_bytes(ruled.instance) + ruled.main.bytes());
-        while !meter.exhausted() && self.is_open() {
-            let best = self.map.project(&self.labels);
-            let rngs: Vec<_> = (0..wanted.min(affordable).max(1)).map(|_| self.rng.fork()).collect();
-            let found =
-                parallel::map(rngs, 100 * ruled.instance.size(), |mut rng| ruled.attempt(&best, &mut rng, &meter));
-            let fused = found.into_iter().reduce(|a, b| ruled.fuse(&a, &b, &meter));
-            let before = self.cost;
-            self.offer(self.map.lift(&fused.expect("there is an attempt")));
-            if self.cost < before {
-                gain(Gain::ConnectedAnnealing, ((before - self.cost) / self.problem.to_real(1)).round() as i64);
-                self.report(self.lower_bound);
-            }
+        if !self.is_open(self.cost) {
+            return;
+        }
+        self.search(|run, instance, _, best, rng| {
+            let (settings, size) = (run.settings, instance.size());
+            let is_last = settings.time_limit.is_some() && !may_branch;
+            let ticks = if is_last { u64::MAX } else { settings.tuning.connected_ticks * size };
+            let mut split = Split::of_one(Job::from_answer(instance, best, rng));
+            let (allowance, spare) = (Allowance::of_search(ticks, settings, size), run.memory.spare(&split, 0));
+            Rounds { settings, terms: &Terms::default(), allowance, spare, context: run.context }.run(
+                &mut split,
+                |split| {
+                    let cost = if split.cost() < INFEASIBLE { run.problem.to_real(split.cost()) } else { run.cost };
+                    run.report_cost(cost, run.lower_bound);
+                    run.is_open(cost)
+                },
+            );
+            split.into_labels()
+        });
+    }
+
+    fn status(&self, cost: f64) -> Status {
+        let figures = (cost, self.lower_bound);
+        match self.is_proved {
+            _ if cost.is_infinite() => Status::Feasible,
+            true => Status::of(self.problem, figures, || true),
+            false => Status::of_reals(self.problem, figures),
         }
     }
 
-    fn status(&self) -> Status {
-        // Below 2^53, floating point tells whole numbers apart.
-        let meets = || self.is_proved || self.cost <= self.lower_bound && self.cost < (1_u64 << 53) as f64;
-        Status::of(self.problem, (self.cost, self.lower_bound), meets)
-    }
-
-    /// Whether there is both a reason and time to go on.
-    fn is_open(&self) -> bool {
-        let is_unproved = self.settings.budget.is_some() || self.status() != Status::Optimal;
-        is_unproved && is_undecided(self.settings, self.cost, self.lower_bound) && !self.context.is_over()
+    /// Whether there is both a reason and time to go on from this cost.
+    fn is_open(&self, cost: f64) -> bool {
+        let is_unproved = self.settings.budget.is_some() || self.status(cost) != Status::Optimal;
+        is_unproved && is_undecided(self.settings, cost, self.lower_bound) && !self.context.is_over()
     }
 
     fn time_left(&self) -> Option<std::time::Duration> {
@@ -209,14 +226,20 @@ impl LiftedRun<'_> {
     }
 
     fn report(&self, lower_bound: f64) {
-        let progress = self.reporter.report(self.cost, lower_bound.min(self.cost));
-        self.history.lock().expect("no thread panics while it holds this").push(progress);
+        self.report_cost(self.cost, lower_bound);
+    }
+
+    fn report_cost(&self, cost: f64, lower_bound: f64) {
+        if cost.is_finite() {
+            let progress = self.reporter.report(cost, lower_bound.min(cost));
+            self.history.lock().expect("no thread panics while it holds this").push(progress);
+        }
     }
 
     fn finish(mut self, plain: Solution) -> Solution {
         self.lower_bound = self.lower_bound.min(self.cost);
         self.report(self.lower_bound);
-        let status = self.status();
+        let status = self.status(self.cost);
         let proved_components = match status {
             Status::Optimal => plain.components,
             Status::Feasible => 0,

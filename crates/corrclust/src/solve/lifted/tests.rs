@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::kernel::{Answer, decide};
 use crate::testing::{for_each_partition, grouped_problem, random_instance};
-use crate::{Control, Effort, Error, Gain, Pair, Problem, Repeats, Rules, Settings, Status, solve};
+use crate::{Control, Effort, Error, Infeasible, Limits, Pair, Problem, Repeats, Rules, Settings, Status, solve};
 
 /// A problem with lifted pairs, and perhaps masses, groups, real weights and rules.
 fn lifted_problem(rng: &mut Rng, n: usize) -> Problem {
@@ -23,7 +23,7 @@ fn lifted_problem(rng: &mut Rng, n: usize) -> Problem {
     let cannot_link = (0..rng.usize(..2)).map(|_| (rng.u32(..n as u32), rng.u32(..n as u32))).collect();
     let sources = (0..if rng.u8(..5) == 0 { n } else { 0 }).map(|_| rng.u32(..5)).collect();
     let problem = problem.with_lifted(lifted, Repeats::Sum).unwrap();
-    problem.clone().with_rules(Rules { must_link, cannot_link, sources }).unwrap_or(problem)
+    problem.clone().with_rules(Rules { must_link, cannot_link, sources, ..Rules::default() }).unwrap_or(problem)
 }
 
 /// Whether each cluster is connected, by growing it from its first member.
@@ -41,7 +41,7 @@ fn is_connected(problem: &Problem, labels: &[u32]) -> bool {
 fn connected_optimum(problem: &Problem) -> f64 {
     let mut best = f64::INFINITY;
     for_each_partition(problem.vertex_count(), |labels| {
-        if problem.rules().broken_by(labels).is_none() && is_connected(problem, labels) {
+        if problem.rules().allow(labels) && is_connected(problem, labels) {
             best = best.min(problem.cost(labels));
         }
     });
@@ -82,6 +82,30 @@ fn every_effort_agrees_with_brute_force() {
 }
 
 #[test]
+fn limits_and_connectivity_agree_with_brute_force() {
+    let mut solved = 0;
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let problem = lifted_problem(rng, 2 + seed as usize % 6);
+        let mut limit = |range, otherwise| if rng.bool() { rng.u32(range) } else { otherwise };
+        let limits = Limits { max_size: limit(2..5, 99), min_size: limit(2..4, 1), max_clusters: limit(2..5, 99) };
+        let rules = Rules { limits, ..problem.rules().clone() };
+        let Ok(problem) = problem.with_rules(rules) else { continue };
+        let best = connected_optimum(&problem);
+        match solve(&problem, &Settings::default().with_threads(1).with_effort(Effort::Exact)) {
+            Ok(solution) => {
+                assert!(problem.rules().allow(&solution.labels) && is_connected(&problem, &solution.labels), "{seed}");
+                assert!(solution.status == Status::Optimal && solution.cost <= best * (1.0 + 1e-6), "{seed}");
+                assert!(solution.lower_bound <= best * (1.0 + 1e-12), "{seed}");
+                solved += 1;
+            }
+            Err(error) => assert!(best.is_infinite() && error != Infeasible::NoneFound.into(), "{seed}: {error}"),
+        }
+    }
+    assert!(solved > 100, "{solved}");
+}
+
+#[test]
 fn a_gap_that_rounded_masses_leave_does_not_end_the_branching() {
     // The plain optimum joins 0 and 2 alone, and its cost is all in the mass of 3, which has few digits.
     let (main, lifted) =
@@ -97,7 +121,6 @@ fn a_gap_that_rounded_masses_leave_does_not_end_the_branching() {
 
 #[test]
 fn the_search_keeps_large_clusters_connected_on_any_number_of_threads() {
-    let mut gained = 0.0;
     for seed in 0..6 {
         let (rng, side) = (&mut Rng::with_seed(seed), 16);
         let mut at_offsets = |offsets: [(u32, u32); 2], bias: i32| -> Vec<_> {
@@ -118,14 +141,12 @@ fn the_search_keeps_large_clusters_connected_on_any_number_of_threads() {
         let pieces =
             problem.main_pairs().unwrap().split(&solve(&problem.without_main_pairs(), &settings).unwrap().labels);
         assert!(solution.cost < problem.cost(&pieces));
-        gained += solution.statistics.gain(Gain::ConnectedAnnealing);
 
         let plain_needs = crate::least_memory(problem.vertex_count(), problem.instance().pair_count());
         let refusal = solve(&problem, &settings.clone().with_memory_limit(plain_needs));
         let Err(Error::OutOfMemory { needed, .. }) = refusal else { panic!("the main pairs take memory too") };
         assert!(is_connected(&problem, &solve(&problem, &settings.with_memory_limit(needed)).unwrap().labels));
     }
-    assert!(gained > 0.0);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod table;
 pub use table::Tuning;
 
 use crate::Error;
+use crate::techniques::Technique;
 
 /// One row of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +28,12 @@ macro_rules! tuning {
         #[derive(Clone, Debug, PartialEq)]
         pub struct Tuning {
             $($(#[$doc])* pub(crate) $name: $kind,)*
+            /// A bit for each technique that is switched off.
+            pub(crate) off: u64,
         }
 
         impl Tuning {
-            pub(crate) const DEFAULT: Self = Self { $($name: $default,)* };
+            pub(crate) const DEFAULT: Self = Self { $($name: $default,)* off: 0 };
 
             /// Every value, with its default and its range.
             pub const VALUES: &[TuningValue] = &[$(TuningValue {
@@ -58,8 +61,19 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// Sets one of [`Self::VALUES`]. A whole one drops any fraction.
+    /// The names of the techniques, which [`Self::set`] switches off with 0 and on with 1.
+    pub const SWITCHES: &[&str] = Technique::SWITCHES;
+
+    pub(crate) fn is_on(&self, technique: Technique) -> bool {
+        self.off >> technique as u32 & 1 == 0
+    }
+
+    /// Sets one of [`Self::VALUES`] or [`Self::SWITCHES`]. A whole value drops any fraction.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), Error> {
+        if let Some(place) = Self::SWITCHES.iter().position(|&switch| switch == name) {
+            self.off = self.off & !(1 << place) | u64::from(value == 0.0) << place;
+            return Ok(());
+        }
         let Some(TuningValue { least, most, .. }) = Self::VALUES.iter().find(|row| row.name == name) else {
             return Err(Error::Invalid(format!("there is no tuning value named {name}")));
         };

@@ -45,20 +45,8 @@ tuning! {
     lifted_plain_share: f64 = 0.6, 0.1..=1;
     /// Ticks per size for the connected search, unless it runs to a time limit.
     connected_ticks: u64 = 1500, 0..=1e4;
-    /// In a repeatable run, it makes this many attempts side by side.
-    connected_attempts: usize = 4, 1..=64;
-    /// The most multilevel cycles that polish the pieces of a plain clustering.
-    connected_cycles: usize = 2, 0..=10;
-    /// A level must remove this share of the vertices.
-    connected_level_yield: f64 = 0.2, 0..=0.9;
-    /// The most contractions before annealing.
-    connected_depth: usize = 1, 0..=5;
-    /// The sweeps of a cooling, and the most of a descent.
-    connected_sweeps: usize = 20, 1..=100;
-    /// Cooling starts from the loss that the best moves of at most this share of the vertices stay below.
-    connected_heat: f64 = 0.3, 0..=0.9;
-    /// A vertex leaves its cluster only if visiting this many others shows that the rest holds together.
-    connected_reach: usize = 200, 0..=1e4;
+    /// A vertex leaves its cluster only if following this many main pairs shows that the rest holds together.
+    connected_steps: usize = 1000, 0..=1e4;
     /// At the default effort, branching on connectivity has this many cases, divided by the square of the size.
     lifted_branch_work: u64 = 2_000_000, 0..=1e8;
 
@@ -80,36 +68,38 @@ tuning! {
     base_ticks: u64 = 400_000_000, 1e6..=1e9;
     /// And this many more if it seeks a bound.
     base_bound_ticks: u64 = 1_600_000_000, 1e6..=1e10;
-    /// Components share memory in shifts of at least this many bytes.
-    shift_bytes: usize = 24 << 20, 1..=1e9;
+    /// The default effort spends all its ticks while the open components have at most this size.
+    patient_size: u64 = 100_000, 0..=1e9;
+    /// Otherwise the search goes on while doubling its work saves this share of the cost,
+    least_fall: f64 = 5e-4, 0..=0.1;
+    /// and the bound while doubling its work raises it by this share of the gap that is left,
+    least_rise: f64 = 0.2, 0..=10;
+    /// or while the gap is below this share of the cost.
+    near_gap: f64 = 0.01, 0..=1;
+    /// Components share memory in batches of at least this many bytes.
+    batch_bytes: usize = 24 << 20, 1..=1e9;
     /// The search's usual share of a turn.
     search_share: f64 = 0.25, 0.01..=0.9;
     /// Its usual share in an exact run.
-    exact_search_share: f64 = 0.1, 0.01..=0.9;
-    /// Its share while the bound closes the gap much faster.
-    trailing_search_share: f64 = 0.1, 0.01..=0.9;
-    /// Its share while it gains and the bound is stuck.
-    leading_search_share: f64 = 0.6, 0.01..=0.9;
-    /// Its share once it is idle.
-    idle_search_share: f64 = 0.04, 0.01..=0.9;
+    exact_search_share: f64 = 0.12, 0.01..=0.9;
+    /// Search and bound each get at most 2 to the power of this times their usual share.
+    most_job_favour: f64 = 1.5, 0..=10;
+    /// The search's usual share once it is idle.
+    idle_search_share: f64 = 0.06, 0.01..=0.9;
     /// It is idle after this many ticks per size, and four times as long as it last needed to find something.
     search_patience_ticks: u64 = 20_000, 0..=1e6;
-    /// The bound is stuck if a turn closes less than this share of the gap.
-    stuck_gap_share: f64 = 0.01, 0..=1;
     /// With no bound wanted, the relaxation still guides the search, in turns of at least this many ticks per size.
     guided_turn_ticks: u64 = 2000, 0..=1e5;
     /// The search's share of such a turn.
     guided_search_share: f64 = 0.4, 0.01..=0.9;
-    /// The guide gets this many ticks per size on trial.
-    guide_trial_ticks: u64 = 4000, 0..=1e5;
+    /// The relaxation gets this many ticks per size on trial.
+    guidance_trial_ticks: u64 = 4000, 0..=1e5;
     /// It goes on if its bound is then within this share of the cost.
-    guide_gap: f64 = 0.02, 0..=1;
+    guidance_gap: f64 = 0.02, 0..=1;
     /// It is tried on dense instances below this size.
     guided_dense_size: u64 = 2000, 0..=1e6;
     /// And below this size on sparse ones whose unlisted pairs have weight.
     guided_size: u64 = 50_000, 0..=1e9;
-    /// A clustering within this share of its bound has too little to gain from a closing search.
-    closing_search_gap: f64 = 1e-4, 0..=1;
 
     // The search.
 
@@ -123,7 +113,7 @@ tuning! {
     opening_sweeps: usize = 2, 0..=20;
     /// And after one.
     closing_sweeps: usize = 4, 0..=30;
-    /// With sources or groups, this many passes over regions take their place.
+    /// Where those make only a draft, this many passes over regions take their place.
     closing_region_passes: usize = 2, 0..=10;
     /// The first answer for a network of communities comes from this many runs.
     ensemble_runs: usize = 3, 1..=20;
@@ -151,8 +141,8 @@ tuning! {
     synchronous_steps: usize = 12, 1..=100;
     /// An instance has communities if all unlisted pairs weigh less than this many times the positive ones.
     community_ratio: f64 = 30.0, 0..=1e3;
-    /// Regions use all threads, so they go on while a turn on the whole gains at most this many times as much.
-    region_favour: f64 = 2.0, 0..=100;
+    /// The usual share of regions, where the whole instance has 1.
+    region_share: f64 = 2.0, 0.01..=100;
     /// Starting afresh takes the best of up to this many starts.
     most_starts: usize = 4, 1..=20;
     /// A method gets at most 2 to the power of this times its usual share.
@@ -169,6 +159,10 @@ tuning! {
     plateau_acceptance: f32 = 0.002, 0.001..=1;
     /// Estimates of gains are dropped once in this many sweeps.
     forgetting_interval: u32 = 32, 1..=1000;
+    /// Under limits, annealing begins with this many records astray for each cluster,
+    stray_share: f32 = 0.25, 0..=2;
+    /// and moves their price by this factor after each sweep.
+    price_step: f64 = 1.2, 1..=3;
     /// Filling a full matrix pays only if the cooling has this many ticks for each pair.
     dense_ticks_per_pair: u64 = 50, 0..=1e4;
     /// The ticks that one copy of a cooling population needs for each cell of the matrix.
@@ -203,11 +197,11 @@ tuning! {
     /// A leaf chooses among this many stars around a centre.
     star_choices: usize = 48, 1..=1000;
     /// The passes go on until the latest third of them has closed less than this share of the gap.
-    reseating_gain: f64 = 1.0, 0.01..=100;
+    star_pass_gain: f64 = 1.0, 0.01..=100;
     /// Stars with this many pairs of leaves for each listed pair would make a slow relaxation,
     hub_rim_pairs: usize = 4, 0..=1000;
     /// so their passes go on down to this share.
-    hub_reseating_gain: f64 = 0.02, 0.01..=100;
+    hub_star_pass_gain: f64 = 0.02, 0.01..=100;
     /// A relaxation that begins from stars has at first this share of the usual step size, so that it can change their
     /// multipliers quickly.
     star_start_step: f64 = 0.1, 0.05..=1;
@@ -313,6 +307,10 @@ tuning! {
     star_leaves: usize = 30, 5..=40;
     /// Stars are sought on a full matrix if it has at most this many cells for each entry of the support.
     star_cells_per_entry: usize = 100, 0..=1e3;
+    /// The rows for limits that need a variable for every pair are sought on up to this many vertices.
+    all_pairs_vertices: usize = 600, 0..=4096;
+    /// The searches for a clique from each vertex.
+    clique_tries: usize = 4, 1..=100;
     /// 2-partitions are sought on up to this many vertices,
     partition_vertices: usize = 1500, 0..=4096;
     /// from this many tight rows for each.

@@ -3,8 +3,8 @@
 //! No single move does that: they share no main pair, and a vertex that lies between them may be repelled by both.
 //! So the two and that vertex are joined in one step.
 
-use super::LiftedInstance;
 use crate::model::{FORBIDDEN, Instance, UnionFind, Vertex, VertexMap, Weight};
+use crate::techniques::Technique;
 use crate::work::Meter;
 
 /// A vertex with main pairs to two clusters, and about what joining all three gains.
@@ -15,14 +15,13 @@ struct Bridge {
 }
 
 /// Takes the best bridges that share no cluster, if that lowers the cost.
-pub fn join_over_bridges(lifted: LiftedInstance, labels: Vec<u32>, meter: &Meter) -> Vec<u32> {
-    if meter.interrupted() {
-        return labels;
-    }
-    let LiftedInstance { instance, main } = lifted;
+pub fn join_over_bridges(instance: &Instance, labels: Vec<u32>, meter: &Meter) -> Vec<u32> {
+    let is_wanted = Technique::Bridges.applies(instance, meter) && !meter.interrupted();
+    let Some(main) = instance.main_pairs().filter(|_| is_wanted) else { return labels };
     meter.spend(6 * instance.size() as usize);
     let map = VertexMap::joining(labels);
-    let (clusters, touching) = (map.contract(instance), main.contract(&map));
+    let clusters = map.contract(instance);
+    let touching = clusters.main_pairs().expect("a contraction keeps them");
     let is_apart = |a: u32, b: &u32| touching.at(a).binary_search(b).is_err();
     let attracted = |a| clusters.neighbours(a).filter(|(b, w)| a < *b && *w > 0 && is_apart(a, b)).collect();
     let partners: Vec<Vec<(u32, Weight)>> = clusters.vertices().map(attracted).collect();
