@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use corrclust_check::{Error, Problem, check};
+use corrclust_check::{Error, Limits, Problem, check};
 
 const VERTICES: u32 = 6;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((description, steps)) = bytes.split_first_chunk() else { return };
     let problem = problem(description);
-    let mut certificate = b"corrclust certificate\n\x03\0\0".to_vec();
+    let mut certificate = b"corrclust certificate\n\x04\0\0".to_vec();
     // The second number is a claim that nothing proves, so that the error tells what the steps do prove.
     for number in [problem.fingerprint(), u64::MAX] {
         certificate.extend((0..10).map(|i| (number >> (7 * i)) as u8 & 0x7F | u8::from(i < 9) << 7));
@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
 });
 
-fn problem(&[unlisted, scale, must, cannot, sources, masses, groups, ref weights @ ..]: &[u8; 22]) -> Problem {
+fn problem(&[unlisted, scale, must, cannot, sources, masses, groups, limits, ref weights @ ..]: &[u8; 23]) -> Problem {
     let all: Vec<_> = (0..VERTICES).flat_map(|u| (u + 1..VERTICES).map(move |v| (u, v))).collect();
     let scale = scale % 51;
     let listed = all.iter().zip(weights).filter(|&(_, &byte)| byte < 192);
@@ -32,6 +32,11 @@ fn problem(&[unlisted, scale, must, cannot, sources, masses, groups, ref weights
         sources: (0..VERTICES).filter(|_| sources < 128).map(|v| v % (u32::from(sources) % 5 + 1)).collect(),
         masses: (0..VERTICES).map(|v| u32::from(masses >> v & 3) ^ 1).collect(),
         groups: (0..VERTICES).filter(|_| groups >= 128).map(|v| u32::from(groups >> v & 3)).collect(),
+        limits: Limits {
+            max_size: [u32::MAX, 2, 3, 4][usize::from(limits & 3)],
+            min_size: [1, 1, 2, 3][usize::from(limits >> 2 & 3)],
+            max_clusters: [u32::MAX, u32::MAX, 2, 3][usize::from(limits >> 4 & 3)],
+        },
         ..Problem::new(VERTICES as usize, pairs, -i64::from(unlisted % 4) << scale)
     }
 }
@@ -49,6 +54,11 @@ fn optimum(problem: &Problem, labels: &mut Vec<u32>) -> i64 {
     }
     let together = |&(u, v): &(u32, u32)| labels[u as usize] == labels[v as usize];
     if !problem.must_link.iter().all(together) || problem.cannot_link.iter().any(together) {
+        return i64::MAX;
+    }
+    let Limits { max_size, min_size, max_clusters } = problem.limits;
+    let size = |label: &u32| labels.iter().filter(|&other| other == label).count() as u32;
+    if labels.iter().any(|label| *label >= max_clusters || !(min_size..=max_size).contains(&size(label))) {
         return i64::MAX;
     }
     let mut cost = 0;

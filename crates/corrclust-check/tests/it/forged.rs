@@ -13,8 +13,8 @@ fn the_header_is_checked() {
     assert_eq!(check(triangle(), &good), Ok(2));
     assert_eq!(check(triangle(), &good[1..]), Err(Error::NotACertificate));
     let mut newer = good.clone();
-    newer[22] = 4;
-    assert_eq!(check(triangle(), &newer), Err(Error::Version(4)));
+    newer[22] = 5;
+    assert_eq!(check(triangle(), &newer), Err(Error::Version(5)));
     let greedy = encode(&triangle(), 3, &[tight(), vec![END]].concat());
     assert_eq!(check(triangle(), &greedy), Err(Error::Overclaim { claimed: 3, proved: 2 }));
 }

@@ -4,6 +4,7 @@ mod fixture;
 mod forged;
 mod large;
 mod layers;
+mod limits;
 mod version_3;
 
 use corrclust_check::{Error, Fault, Problem, check};
@@ -22,8 +23,8 @@ fn encode(problem: &Problem, claim: u64, steps: &[u64]) -> Vec<u8> {
 }
 
 fn encode_in(version: u64, problem: &Problem, claim: u64, steps: &[u64]) -> Vec<u8> {
-    // Each later version has one more number for its units.
-    let header = [&[version, 0, 0][..version as usize], &[problem.fingerprint(), claim]].concat();
+    // Versions 2 and 3 each have one more number for its units.
+    let header = [&[version, 0, 0][..version.min(3) as usize], &[problem.fingerprint(), claim]].concat();
     let mut bytes = b"corrclust certificate\n".to_vec();
     for mut number in header.into_iter().chain(steps.iter().copied()) {
         while number > 127 {

@@ -122,11 +122,6 @@ impl Cutting {
         self.stage == Stage::Semidefinite && self.pace.len() < EVALUATIONS_TO_SETTLE
     }
 
-    /// Whether the rounds are still gaining on a bound that a packing gave.
-    pub fn is_below(&self, bound: Weight) -> bool {
-        self.bound < bound && self.stage == Stage::Plain
-    }
-
     pub fn bytes(&self) -> usize {
         let trial = self.trial.as_ref().map_or(0, |trial| trial.linear.bytes());
         self.instance.unshared_bytes() + self.relaxation.bytes() + self.proof.0.capacity() + trial

@@ -131,7 +131,7 @@ impl Node {
     /// Whether the root is preparing a bound, so that a turn without a rise says nothing of the next.
     pub fn is_preparing(&self) -> bool {
         match &self.state {
-            State::Cutting(cutting) => cutting.is_converging() || cutting.is_below(self.bound),
+            State::Cutting(cutting) => cutting.is_converging(),
             state => matches!(state, State::Root(_)),
         }
     }

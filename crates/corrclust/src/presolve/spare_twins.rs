@@ -24,13 +24,17 @@ pub fn set_spare_twins_apart(instance: &Instance, least_yield: f64, meter: &Mete
     let bucket_of = |v: usize| (((hashes[v] >> 32) * count as u64) >> 32) as u32;
     let buckets = MemberLists::new(&parallel::collect(hashes.len(), bucket_of), count);
     let spare = parallel::concat(parallel::map_tasks(buckets.iter(), |bucket| {
+        meter.look_at_clock();
+        if meter.interrupted() {
+            return Vec::new();
+        }
         let mut hashed: Vec<_> = bucket.iter().map(|&v| (hashes[v as usize], v)).collect();
         hashed.sort_unstable();
         let twins = hashed.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).filter(|twins| twins.len() > 1);
         twins.flat_map(|twins| twins.iter().skip(kept(instance, twins[0].1, twins[1].1))).map(|twin| twin.1).collect()
     }));
     let positive_pairs = |&v: &Vertex| instance.neighbours(v).filter(|pair| pair.1 > 0).map(move |(u, _)| (v, u));
-    (spare.len() as f64 > least_yield * instance.vertex_count() as f64)
+    (spare.len() as f64 > least_yield * instance.vertex_count() as f64 && !meter.interrupted())
         .then(|| (instance.forbid(spare.iter().flat_map(positive_pairs)), spare.len()))
 }
 

@@ -119,7 +119,10 @@ impl<'a> Course<'a> {
 
     /// The ticks of a round that doubles the work of its kind.
     pub fn length(&self, round: Next) -> u64 {
-        self.allowance.first_round + spent(if round.seeks_bound { &self.bound } else { &self.search })
+        match round.seeks_bound {
+            true => self.allowance.first_round.saturating_mul(2_u64.saturating_pow(self.bound.len() as u32 - 1)),
+            false => self.allowance.first_round + spent(&self.search),
+        }
     }
 
     fn gap(&self) -> f64 {
@@ -132,9 +135,8 @@ impl<'a> Course<'a> {
     }
 
     fn bound_pays(&self) -> bool {
-        let is_near = self.gap() <= self.tuning.near_gap * self.standing.cost as f64;
-        let is_moving = self.bound.latest_doubling().is_none_or(|rise| rise > self.tuning.least_rise * self.gap());
-        self.is_patient() || is_near || is_moving || self.standing.is_preparing
+        let is_moving = self.bound.over(1).is_none_or(|round| round.gain > self.tuning.least_rise * self.gap());
+        self.is_patient() || is_moving || self.standing.is_preparing
     }
 
     fn search_pays(&self) -> bool {

@@ -108,6 +108,12 @@ impl Run<'_> {
         }
     }
 
+    fn meets_floor(&self, cost: f64) -> bool {
+        self.floor > 0.0
+            && self.settings.budget.is_none()
+            && Status::of_reals(self.problem, (cost, self.floor)) == Status::Optimal
+    }
+
     /// Solves `scaled`, which is the problem in some units, and stops early if those prove too coarse.
     fn solve_in_units(&self, scaled: &Problem, copy_bytes: usize, start: Option<Vec<u32>>) -> Result<Solution, Error> {
         let (problem, settings) = (self.problem, self.settings);
@@ -138,7 +144,7 @@ impl Run<'_> {
             }
             let lower_bound = lower_bound.max(self.floor.min(cost));
             history.push(self.reporter.report(cost, lower_bound));
-            is_undecided(settings, cost, lower_bound) && (self.floor == 0.0 || cost > self.floor)
+            is_undecided(settings, cost, lower_bound) && !self.meets_floor(cost)
         });
 
         timed(Phase::Finish, || {

@@ -61,19 +61,6 @@ impl Rounds<'_> {
                 searched(split) - before,
                 standing,
             );
-            if std::env::var_os("CC_TRACE").is_some() {
-                eprintln!(
-                    "ROUND {} {} {} {} {} {} {} {}",
-                    next.seeks_bound,
-                    used,
-                    searched(split),
-                    standing.cost,
-                    standing.bound,
-                    standing.open_size,
-                    standing.is_preparing,
-                    began.elapsed().as_secs_f64()
-                );
-            }
         }
     }
 

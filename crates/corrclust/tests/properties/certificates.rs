@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use corrclust::{Control, Counter, Effort, Problem, Settings, Tuning};
+use corrclust::{Control, Counter, Effort, Problem, Rules, Settings, Tuning};
 use corrclust_check::{Error, check};
 use fastrand::Rng;
 
 use crate::case::{Case, Weights, at_most, for_checker};
+use crate::limits::random_limits;
 use crate::{for_seeds, oracle, pick, random_tuning, settings};
 
 const MAGIC: &[u8] = b"corrclust certificate\n";
@@ -98,7 +99,7 @@ fn steps_of(certificate: &[u8]) -> Vec<u64> {
 /// The most that some steps prove, if they hold.
 fn proved_by(problem: &Problem, steps: &[u64]) -> Option<f64> {
     let (stated, mut bytes) = (for_checker(problem), MAGIC.to_vec());
-    for number in [&[3, 0, 0, stated.fingerprint(), u64::MAX], steps].concat() {
+    for number in [&[4, 0, 0, stated.fingerprint(), u64::MAX], steps].concat() {
         let last = number.max(1).ilog2() / 7;
         bytes.extend((0..=last).map(|i| (number >> (7 * i)) as u8 & 0x7F | u8::from(i < last) << 7));
     }
@@ -112,7 +113,11 @@ fn forgeries_prove_no_more_than_the_optimum(forge: impl Fn(&mut Rng, &Case) -> V
     for_seeds(150, |rng| {
         let (n, weights) = (rng.usize(3..9), Weights::any(rng));
         let case = Case::random(rng, n, weights);
-        let case = if rng.bool() { case.with_rules(rng) } else { case };
+        let mut case = if rng.bool() { case.with_rules(rng) } else { case };
+        let limited = Case { rules: Rules { limits: random_limits(rng), ..case.rules.clone() }, ..case.clone() };
+        if rng.bool() && oracle::optimum(&limited).0.is_finite() {
+            case = limited;
+        }
         let (problem, optimum) = (case.problem(), oracle::optimum(&case).0);
         for steps in forge(rng, &case) {
             let Some(bound) = proved_by(&problem, &steps) else { continue };
@@ -185,6 +190,12 @@ fn random_node(rng: &mut Rng, n: u64, heaviest: u64, depth: u32) -> Vec<u64> {
         (0..members[0])
             .for_each(|_| steps.extend([17 + u64::from(root.ilog2()).min(23), 2, rng.u64(..9), rng.u64(..9)]));
     }
+    for _ in 0..rng.u32(..5) / 3 {
+        let (kind, length) = (rng.u64(..5), rng.u64(1..6));
+        steps.extend([rng.u64(1..=heaviest), kind, length]);
+        steps.extend((0..length).map(|_| rng.u64(..if kind == 4 { 2 * n } else { n })));
+    }
+    steps.push(0);
     if rng.u32(..4) == 0 {
         steps.extend([5, n.saturating_sub(1)]);
         (1..n).rev().for_each(|child| steps.extend([child, rng.u64(..child)]));

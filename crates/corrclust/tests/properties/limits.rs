@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::case::{Case, Weights};
 use crate::{for_seeds, oracle, pick, settings};
 
-fn random_limits(rng: &mut Rng) -> Limits {
+pub fn random_limits(rng: &mut Rng) -> Limits {
     let kinds = rng.u8(1..8);
     let mut limit = |bit: u8, range, otherwise| if kinds & bit != 0 { rng.u32(range) } else { otherwise };
     Limits { max_size: limit(1, 1..7, u32::MAX), min_size: limit(2, 2..4, 1), max_clusters: limit(4, 1..5, u32::MAX) }

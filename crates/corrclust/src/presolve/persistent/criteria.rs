@@ -115,6 +115,12 @@ pub fn totals(instance: &Instance, v: Vertex, everyone: &ClusterMasses) -> Total
     totals
 }
 
+/// A hub is no twin of its leaves, and reading its row for each of them would take quadratic time.
+#[inline]
+pub fn may_be_twins(instance: &Instance, u: Vertex, v: Vertex) -> bool {
+    instance.listed(v).len() <= HUB_FACTOR * instance.listed(u).len()
+}
+
 fn twin(
     instance: &Instance,
     u: Vertex,
@@ -127,16 +133,14 @@ fn twin(
         return None;
     }
     let candidates = instance.neighbours(u).filter_map(|(v, w)| {
-        if w <= 0 || role(v) == Role::Joined {
+        if w <= 0 || role(v) == Role::Joined || !may_be_twins(instance, u, v) {
             return None;
         }
         let (at_v, (of_u, of_v)) = (totals(v), proportions(instance, u, v)?);
         let allowance = if role(v) == Role::Untouched { i128::from(w) * (of_u + of_v) } else { 0 };
         // The rows differ at least as much as their sums do.
         let is_near = |a: Weight, b: Weight| (i128::from(a - w) * of_v - i128::from(b - w) * of_u).abs() <= allowance;
-        // A hub is no twin of its leaves, and reading its row for each of them would take quadratic time.
         let may_be = at_v.absolute < Weight::MAX
-            && instance.listed(v).len() <= HUB_FACTOR * instance.listed(u).len()
             && is_near(at_u.positive, at_v.positive)
             && is_near(at_u.absolute, at_v.absolute);
         may_be.then_some((v, (of_u, of_v), allowance))

@@ -5,10 +5,10 @@
 
 mod criteria;
 
-use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use criteria::{Role, Test, Tests, Totals, partner, totals};
+use criteria::{Role, Test, Tests, Totals, may_be_twins, partner, totals};
 use hashbrown::HashMap;
 
 use crate::model::{ClusterMasses, Instance, SharedUnionFind, Vertex, VertexMap};
@@ -132,19 +132,23 @@ fn is_promising(
     least_yield: f64,
     meter: &Meter,
 ) -> bool {
-    // Reading the rows of a hub's neighbours would take longer than the pass itself.
-    let is_cheap = |&v: &Vertex| {
-        instance.listed(v).iter().map(|&u| instance.listed(u).len()).sum::<usize>() * SAMPLE <= instance.pair_count()
+    // Many of the sample may lean on one hub, whose row is read only once.
+    let is_hub = |&v: &Vertex| instance.listed(v).len() * SAMPLE > instance.pair_count();
+    let hubs = instance.map_blocks(|block| block.filter(is_hub).map(|v| (v, OnceLock::new())).collect::<Vec<_>>());
+    let hubs: HashMap<_, _> = hubs.into_iter().flatten().collect();
+    let totals = |v: Vertex| hubs.get(&v).map_or_else(|| totals(v), |known| *known.get_or_init(|| totals(v)));
+    // Reading the rows of all possible twins could take longer than the pass itself.
+    let is_cheap = |v: Vertex| {
+        let rows =
+            instance.listed(v).iter().filter(|&&u| may_be_twins(instance, v, u)).map(|&u| instance.listed(u).len());
+        rows.sum::<usize>() * SAMPLE <= instance.pair_count()
     };
     let sample: Vec<Vertex> = instance.vertices().step_by(instance.vertex_count() / SAMPLE + 1).collect();
-    // Many of the sample may lean on one hub, whose row is then read only once by each task.
-    let passes = |v: Vertex, totals: &dyn Fn(Vertex) -> Totals| {
-        partner(instance, v, totals, |_| Role::Untouched, tests.seeking_twins_if(is_cheap(&v)), meter).is_some()
+    let passes = |&v: &Vertex| {
+        partner(instance, v, totals, |_| Role::Untouched, tests.seeking_twins_if(is_cheap(v)), meter).is_some()
     };
     let outcomes = parallel::concat(parallel::map_tasks(sample.chunks(SAMPLE / 64), |some| {
-        let known = RefCell::new(HashMap::new());
-        let totals = |v| *known.borrow_mut().entry(v).or_insert_with(|| totals(v));
-        some.iter().filter(|&&v| totals(v).positive > 0).map(|&v| passes(v, &totals)).collect()
+        some.iter().filter(|&&v| totals(v).positive > 0).map(passes).collect()
     }));
     outcomes.iter().filter(|&&passed| passed).count() as f64 >= least_yield * outcomes.len() as f64
 }

@@ -72,10 +72,8 @@ tuning! {
     patient_size: u64 = 100_000, 0..=1e9;
     /// Otherwise the search goes on while doubling its work saves this share of the cost,
     least_fall: f64 = 5e-4, 0..=0.1;
-    /// and the bound while doubling its work raises it by this share of the gap that is left,
+    /// and the bound while doubling its work raises it by this share of the gap that is left.
     least_rise: f64 = 0.2, 0..=10;
-    /// or while the gap is below this share of the cost.
-    near_gap: f64 = 0.01, 0..=1;
     /// Components share memory in batches of at least this many bytes.
     batch_bytes: usize = 24 << 20, 1..=1e9;
     /// The search's usual share of a turn.
