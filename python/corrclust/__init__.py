@@ -8,6 +8,7 @@ from ._api import Sweep, solve, stats, sweep
 from ._clustering import Clustering, Findings, Result, Verified
 from ._kernel import Kernel, generate, kernelize, lift
 from ._native import VERSION as __version__
+from ._neighbors import read_neighbors
 from ._options import Progress
 from ._problem import Problem, read
 from ._table import Table
@@ -27,6 +28,7 @@ __all__ = [
     "kernelize",
     "lift",
     "read",
+    "read_neighbors",
     "reductions",
     "segmentation",
     "solve",

@@ -19,12 +19,18 @@ _Format = Literal[
 ]  # fmt: skip
 
 
+_Check = Literal["self-scores", "units", "unknown-ids"]
+
+
 class _Weights(TypedDict, total=False):
     id_columns: tuple[str | int, str | int] | None
     source_columns: tuple[str | int, str | int] | None
     two_tables: bool
     weight_column: str | int | None
     unweighted: bool
+    side_columns: str | list[str] | None
+    placeholders: Literal["none", "names"] | None
+    allow: _Check | list[_Check] | None
     scale: Literal["linear", "probability", "log-odds", "distance", "e-value", "boundary"] | None
     threshold: float | None
     threshold_probability: float | None
@@ -55,6 +61,7 @@ class ReadOptions(_Weights, _Threads, total=False):
     format: _Format | None
     delimiter: str | None
     header: bool | None
+    side_header: bool | None
     vertices: Any
     objective: Literal["modularity", "cpm"] | None
     resolution: float | None

@@ -162,7 +162,11 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
             `weight_column` names the edge attribute.
         two_tables: The first ids name records of the source "left", and the second ones of "right".
         unweighted: Take each pair as an edge, and ignore any weights.
-        format, delimiter, header: For a file; by default found from its content.
+        side_columns: The columns of any other table that has them, such as "id=Node,cluster_id=Module"; or a list.
+        placeholders: Whether -1 as an id or a cluster stands for "none", or is one of the "names".
+        allow: The checks that the input need not pass: "self-scores", "units" or "unknown-ids".
+        format, delimiter, header, side_header: For files; by default found from their content. The format "matrix"
+            is also for a DataFrame whose labels beside and above differ.
         threads: 0, the default, is one for each core.
 
     Raises:

@@ -23,9 +23,9 @@ class Vocabulary:
         return np.fromiter(map(self._objects.get, names, names), dtype=object, count=len(names))
 
     def _add(self, item: Hashable) -> str:
-        if item is None or item != item:
+        if item is None or type(item).__name__ == "NAType" or item != item:
             raise ValueError(f"an id is missing: {item!r}")
-        name = repr(item)
+        name = repr(item.item() if isinstance(item, np.number) else item)
         if name in self._objects:
             raise ValueError(f"two different ids are both written {name}")
         self._names[item], self._objects[name] = name, item

@@ -27,12 +27,13 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
       difference. In a sparse matrix only the stored entries are listed, and every other pair weighs `unlisted`.
 
     Args:
-        threshold: For scores; 0.5 by default for similarities.
+        threshold: For scores; by default 0.5 for similarities and probabilities, and 0 for log-odds.
         affinity: "nearest_neighbors" takes `X` as points, and "precomputed" as a graph or scores. "auto" takes it as
             points unless it is square and either symmetric or with a diagonal that is constant or highest. Any other
             square sparse matrix is refused, unless it is a triangle.
-            Under another `metric`, such as "precomputed" for distances, it takes it as points.
-        n_neighbors, metric: For points, as in `kneighbors_graph`.
+            Under another `metric` it takes it as points.
+        n_neighbors, metric: For points, as in `kneighbors_graph`. With "precomputed", `X` holds their distances, and
+            with a `threshold` those are the scores.
         objective, resolution: For points and neighbour graphs, modularity at resolution 1 by default. With an
             `objective`, scores are the weights of a network's edges.
 
@@ -58,6 +59,7 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         resolution: float | None = None,
         unlisted: float | None = None,
         scale: Literal["linear", "probability", "log-odds", "distance", "e-value", "boundary"] | None = None,
+        allow: Literal["self-scores", "units"] | list[str] | None = None,
         fast: bool = False,
         exact: bool = False,
         time_limit: float | None = None,
@@ -72,6 +74,7 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.resolution = resolution
         self.unlisted = unlisted
         self.scale = scale
+        self.allow = allow
         self.fast = fast
         self.exact = exact
         self.time_limit = time_limit
@@ -80,7 +83,8 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: object = None, *, must_link: Any = None, cannot_link: Any = None) -> Self:
         """Cluster the samples of `X`. `y` is ignored; the rules are lists of two sample numbers each."""
-        X = validate_data(self, X, accept_sparse=("csr", "csc", "coo"), dtype=np.float64)
+        finite = "allow-nan" if self._has_scores() else True
+        X = validate_data(self, X, accept_sparse=("csr", "csc", "coo"), dtype=np.float64, ensure_all_finite=finite)
         options = self.get_params() | {"must_link": must_link, "cannot_link": cannot_link}
         for name in ("affinity", "n_neighbors", "metric"):
             del options[name]
@@ -91,7 +95,9 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             options |= {"vertices": graph.shape[0], "objective": self.objective or "modularity"}
             if not edges.nnz:  # Modularity is not defined, and every sample is alone.
                 options |= {"objective": "cpm"}
-        elif self.threshold is None and self.objective is None and self.scale in (None, "linear", "log-odds"):
+        elif self.metric == "precomputed":
+            options["scale"] = self.scale or "distance"
+        elif self.threshold is None and self.objective is None and self.scale in (None, "linear"):
             if self.scale is None and self.unlisted is None and _may_hold_distances(X):
                 raise ValueError(
                     "this sparse matrix can hold similarities or distances: for similarities, give a threshold, such "
@@ -110,9 +116,12 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"affinity is 'auto', 'nearest_neighbors' or 'precomputed', not {self.affinity!r}")
         scoring = [name for name in _SCORING if getattr(self, name) is not None]
         is_square = X.shape[0] == X.shape[1]
-        is_open = self.affinity == "auto" and is_square
-        looks_precomputed = is_open and (bool(scoring) or (self.metric == "euclidean" and _is_pairwise(X)))
-        if self.affinity == "precomputed" or looks_precomputed:
+        if self.metric == "precomputed":
+            holds_points = not scoring and not _lists_neighbors(X)
+        else:
+            is_open = self.affinity == "auto" and is_square and self.metric == "euclidean"
+            holds_points = self.affinity != "precomputed" and not (is_open and (scoring or _is_pairwise(X)))
+        if not holds_points:
             if scoring or not is_square or not _lists_neighbors(X):
                 return None
             rows = X.tocsr()
@@ -124,9 +133,14 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         count = min(self.n_neighbors, X.shape[0] - 1)
         return kneighbors_graph(X, count, metric=self.metric, n_jobs=self.threads or -1)
 
+    def _has_scores(self) -> bool:
+        """Whether the parameters leave `X` nothing to be but a square matrix of scores."""
+        return any(getattr(self, name) is not None for name in _SCORING)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise, tags.input_tags.sparse = self.affinity == "precomputed", True
+        tags.input_tags.pairwise = "precomputed" in (self.affinity, self.metric) or self._has_scores()
+        tags.input_tags.allow_nan, tags.input_tags.sparse = self._has_scores(), True
         return tags
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 import uuid
 
 import duckdb
@@ -27,7 +28,7 @@ EVIDENCE = [
     ({"llr": lambda x: x.astype(str)}, {}),
     ({"sign": lambda x: np.sign(x).astype(int)}, {}),
     ({"match_probability": lambda x: (1 / (1 + 2**-x)).round(4)}, {}),
-    ({"edit_distance": lambda x: (20 - x).round()}, {"threshold": 20}),
+    ({"distance": lambda x: (20 - x).round()}, {"threshold": 20}),
     ({"evalue": lambda x: 10 ** -(x + 5).round()}, {"threshold": 1e-5}),
     ({"is_match": lambda x: x > 0}, {}),
     ({"result": lambda x: np.where(x > 0, "match", "non-match")}, {}),
@@ -39,6 +40,9 @@ EVIDENCE = [
     ({"weight": abs, "sign": np.sign}, {}),
     ({"llr": lambda x: x, "count": abs}, {}),
     ({"distance": abs}, {}),
+    ({"edit_distance": abs}, {"threshold": 3}),
+    ({"score": lambda x: (1 / (1 + 2**-x)).round(4)}, {"threshold": 95}),
+    ({"score": lambda x: 10 ** -(x + 25).round()}, {"threshold": 1e-25}),
 ]
 
 
@@ -74,9 +78,7 @@ DOORS = {
     "parquet": saved("t.parquet", lambda frame, path: frame.to_parquet(path, compression="brotli", row_group_size=7)),
     "feather": saved("t.feather", lambda frame, path: frame.to_feather(path)),
     "ipc stream": saved("t.arrows", as_stream),
-    "partitions": saved(
-        "t", lambda frame, path: frame.assign(day=frame.index % 2).to_parquet(path, partition_cols="day")
-    ),
+    "folder": saved("t", lambda frame, path: pyarrow.parquet.write_to_dataset(pa.table(frame), path)),
     "pandas": lambda frame, _: frame,
     "index": lambda frame, _: frame.set_index(list(frame.columns[:2])),
     "unnamed index": lambda frame, _: frame.set_index(list(frame.columns[:2])).rename_axis([None, None]),
@@ -99,17 +101,36 @@ def outcome(pairs, **options):
     return list(map(str, problem.records)), listed, [problem.summary[key] for key in ("scale", "unlisted", "threshold")]
 
 
-@pytest.mark.parametrize("case", range(2 * len(EVIDENCE)))
-def test_a_table_reads_the_same_through_every_door(case, noisy, tmp_path):
+def table_of(case, noisy):
     rng, (columns, options) = np.random.default_rng(case), EVIDENCE[case % len(EVIDENCE)]
     uv, scores = noisy(12, seed=case, reach=4)
     spell, names = IDS[rng.integers(len(IDS))], ID_NAMES[rng.integers(len(ID_NAMES))]
     frame = pd.DataFrame({name: list(map(spell, side.tolist())) for name, side in zip(names, uv.T, strict=True)})
     frame = frame.assign(**{name: make(scores) for name, make in columns.items()})
-    frame = frame.sample(frac=1, random_state=case).reset_index(drop=True)
+    return frame.sample(frac=1, random_state=case).reset_index(drop=True), options
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("case", range(len(EVIDENCE)))
+def test_spark_is_one_more_door(case, noisy, spark):
+    from corrclust.spark import solve
+
+    def cost(solver, pairs):
+        try:
+            return round(solver(pairs, exact=True, **options).cost, 6)
+        except ValueError as error:
+            return re.findall(r", give (.*)", str(error))
+
+    frame, options = table_of(case, noisy)
+    assert cost(solve, spark.createDataFrame(frame)) == cost(corrclust.solve, frame)
+
+
+@pytest.mark.parametrize("case", range(2 * len(EVIDENCE)))
+def test_a_table_reads_the_same_through_every_door(case, noisy, tmp_path):
+    frame, options = table_of(case, noisy)
     outcomes = {name: outcome(door(frame, tmp_path), **options) for name, door in DOORS.items()}
     assert [name for name, found in outcomes.items() if found != outcomes["csv"]] == []
-    assert (outcomes["csv"] == "refused") == (case % len(EVIDENCE) >= len(EVIDENCE) - 5)
+    assert (outcomes["csv"] == "refused") == (case % len(EVIDENCE) >= len(EVIDENCE) - 8)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -125,7 +146,11 @@ def test_a_matrix_reads_the_same_through_every_door(seed, tmp_path):
     scipy.io.mmwrite(tmp_path / "sparse.mtx", scipy.sparse.coo_array(values))
     expected = outcome(frame.iloc[:, ::-1], **options)
     assert (expected == "refused") == (seed < 2)
-    assert [path.name for path in tmp_path.iterdir() if outcome(path, **options) != expected] == []
+    for path in tmp_path.iterdir():
+        # With no labels beside it, only symmetry shows a matrix.
+        is_open = path.name == "above.csv" or (path.name == "bare.txt" and seed % 2 == 0)
+        assert outcome(path, **options) == ("refused" if is_open else expected), path.name
+        assert not is_open or outcome(path, format="matrix", **options) == expected
     from_zero = outcome(pd.DataFrame(values), **options)
     assert [outcome(form, **options) for form in (values, scipy.sparse.csc_array(values))] == [from_zero] * 2
 
@@ -143,7 +168,7 @@ def test_pairs_in_other_shapes():
         (np.array(pairs), np.ma.masked_equal([3, 99, -2], 99)),
         igraph.Graph(pairs, edge_attrs={"weight": scores}),
         pd.DataFrame({"u": [0, 1], "v": [1, 2], "weight": [1, -1], "x": [1, "a"], "y": [{1}, np.ones(2)]}),
-        pd.DataFrame({"a": [0, 1], "b": [1, 2], "llr": [1, -1]}, index=pd.Index([5, 9], name="serial")),
+        pd.DataFrame({"u": [0, 1], "v": [1, 2], "llr": [1, -1]}, index=pd.Index([5, 9], name="serial")),
     ]
     assert [corrclust.solve(shape).clusters for shape in shapes] == [expected] * len(shapes)
     assert corrclust.solve((np.array(pairs), np.array([0.4, 0.2, 0.7]))).clusters == [[0, 1, 2]]

@@ -128,7 +128,7 @@ def test_nothing_has_no_clusters(empty):
         (["ab", "cd"], {}, TypeError, "must be a tuple"),
         ([(1, 2, 3), (1, 2)], {}, ValueError, "same in every row"),
         ([(1, 2, "high")], {}, ValueError, 'the weight "high" is not a number'),
-        ([(1, 2, -1), (1, 3, float("nan"))], {}, ValueError, "row 2: the weight is NaN"),
+        ([(1, 2, -1), (1, 3, float("nan"))], {}, ValueError, "row 2: the weight is missing"),
         ([(1, None, -1)], {}, ValueError, "an id is missing"),
         ([(1, [], -1)], {}, TypeError, "unhashable"),
         ([(1, 2, 0.9)], {}, ValueError, " threshold=T"),

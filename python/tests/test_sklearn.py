@@ -61,6 +61,18 @@ def test_a_metric_says_that_a_square_array_holds_points():
     assert adjusted_rand_score(TRUTH, model.fit_predict(euclidean_distances(POINTS))) == 1
 
 
+def test_precomputed_distances_stay_distances_under_a_threshold():
+    model = CorrelationClustering(5, metric="precomputed")
+    for distances in (euclidean_distances(POINTS), radius_neighbors_graph(POINTS, 20, mode="distance")):
+        assert adjusted_rand_score(TRUTH, model.fit_predict(distances)) == 1
+    assert CorrelationClustering(metric="precomputed").__sklearn_tags__().input_tags.pairwise
+
+
+def test_log_odds_are_even_at_zero_and_nan_is_no_score():
+    scores = np.array([[np.nan, 0.3, -4], [0.3, np.nan, np.nan], [-4, np.nan, np.nan]])
+    assert CorrelationClustering(scale="log-odds").fit_predict(scores).tolist() == [0, 0, 1]
+
+
 def test_sparse_distances_are_not_taken_for_similarities():
     distances = radius_neighbors_graph(POINTS, 4, mode="distance")
     with pytest.raises(ValueError, match="similarities or distances"):

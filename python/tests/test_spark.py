@@ -62,7 +62,7 @@ def test_a_link_job_of_probabilities_by_a_component_column(spark, pairs):
     ("name", "spell", "options"),
     [
         ("llr", lambda weights: weights, {}),
-        ("edit_distance", lambda weights: (15 - weights).round(), {"threshold": 15}),
+        ("distance", lambda weights: (15 - weights).round(), {"threshold": 15}),
         ("decision", lambda weights: np.where(weights > 0, "match", "non-match"), {"two_tables": True}),
     ],
 )
@@ -117,8 +117,8 @@ def test_no_pairs_give_no_clusters(spark):
 @pytest.mark.parametrize(
     ("weights", "options", "cause"),
     [
-        ([1.0, -1.0, None], {}, "'weight' is missing, or of the wrong type, in 1 rows"),
-        ([1.0, -1.0, np.nan], {}, "the weight is NaN"),
+        ([1.0, -1.0, None], {}, "the weight is missing"),
+        ([1.0, -1.0, np.nan], {}, "the weight is missing"),
         ([0.9, 0.8, -0.1], {"scale": "probability"}, "not between 0 and 1"),
         ([1.0, 2.0, 3.0], {}, "no weight is negative"),
         ([1.0, -1.0, 1.0], {"time_limit": -1}, "time_limit"),
@@ -137,3 +137,28 @@ def test_masses_beside_the_vertices_are_refused(spark):
     pairs = spark.createDataFrame([(0, 1, 2.0), (1, 2, -1.0)], "u int, v int, weight double")
     with pytest.raises(ValueError, match="masses are for one machine"):
         corrclust.spark.solve(pairs, vertices=spark.createDataFrame([(0, 2.0)], "id int, mass double"))
+
+
+def test_verdicts_and_deterministic_links_mean_what_they_do_on_one_machine(spark):
+    chain = {"unique_id_l": [1, 2, 3, 4], "unique_id_r": [2, 3, 4, 5]}
+    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"is_match": [1, 0, 0, 1]}))
+    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"match_key": ["0"] * 4}))
+    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"score": np.float32([0.9, 0.1, 0.9, 1])}), threshold=0.9)
+
+
+@pytest.mark.parametrize(
+    ("tail", "options", "answer"),
+    [
+        ([(100, 100, 1.0), (100, 101, 0.2)], {"scale": "distance", "threshold": 0.5}, {"allow": "self-scores"}),
+        ([(100, -1, 0.9), (0, -1, 0.9)], {"threshold": 0.5}, {"placeholders": "none"}),
+        ([], {"threshold": 0.5, "cannot_link": pd.DataFrame({"u": [500], "v": [501]})}, None),
+    ],
+)
+def test_the_checks_see_past_the_first_rows(spark, tail, options, answer):
+    rows = [*((2 * v, 2 * v + 1, 0.2 + 0.7 * (v % 2)) for v in range(30)), *tail]
+    frame = pd.DataFrame(rows, columns=["u", "v", "score"])
+    frames = {name: spark.createDataFrame(v) for name, v in options.items() if isinstance(v, pd.DataFrame)}
+    with pytest.raises(ValueError, match=next(iter(answer or ["unknown-ids"]))):
+        corrclust.spark.solve(spark.createDataFrame(frame), **options | frames)
+    if answer:
+        assert_as_on_one_machine(spark, frame, **options, **answer)

@@ -48,14 +48,7 @@ pub fn evaluate(dataset: &Dataset, labels: &[u32], truth: &TruthTable) -> Result
 
 /// Reads clusters that may omit vertices and list other records, but must have some in common with the input.
 pub fn read_overlapping(table: &Table, ids: &Ids) -> Result<Clusters> {
-    overlapping(read_clusters(table, ids)?, table, ids)
-}
-
-fn overlapping(clusters: Clusters, table: &Table, ids: &Ids) -> Result<Clusters> {
-    if clusters.missing.len() == ids.len() && !clusters.unknown.is_empty() {
-        return Err(table.fault(Error::new("none of these ids is in the input")));
-    }
-    Ok(clusters)
+    read_clusters(table, ids)
 }
 
 /// Verdicts on some pairs are mostly on the doubtful ones, and would give scores that say nothing of the clusters.
@@ -77,7 +70,6 @@ fn check_complete(verdicts: &Links, ids: &Ids, listed: impl Iterator<Item = Pair
 pub(crate) fn read_truth(truth: &TruthTable, ids: &Ids, listed: impl Iterator<Item = Pair>) -> Result<Truth> {
     let table = &truth.table;
     let (clusters, verdicts) = read_clusters_and_verdicts(table, ids)?;
-    let clusters = overlapping(clusters, table, ids)?;
     if let Some(verdicts) = verdicts {
         check_complete(&verdicts, ids, listed).map_err(|error| table.fault(error))?;
     }

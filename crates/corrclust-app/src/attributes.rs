@@ -37,13 +37,7 @@ impl AttributeTables {
         masses.extend(options.masses.as_ref().map(|table| read_masses(table, &listing.ids)).transpose()?);
         masses.iter().try_for_each(|records| listing.add_records(records))?;
         let groups = options.groups.as_ref().map(|table| read_groups(table, &listing.ids)).transpose()?;
-        if let Some((records, table)) = groups.as_ref().zip(options.groups.as_ref()) {
-            let is_new = |(name, _)| listing.ids.find(name).is_none();
-            if !listing.ids.is_empty() && records.iter().next().is_some() && records.iter().all(is_new) {
-                return Err(table.fault(Error::new("none of the ids in the groups is in the input")));
-            }
-            listing.add_records(records)?;
-        }
+        groups.iter().try_for_each(|records| listing.add_records(records))?;
         Ok(Self { masses, groups })
     }
 

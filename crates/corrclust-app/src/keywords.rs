@@ -1,7 +1,7 @@
 //! Setting options by name, for callers that have keywords in place of a command line.
 
 use corrclust::{Objective, Repeats};
-use corrclust_io::{Error, ErrorKind, Format, Named, Result, Scale, Table};
+use corrclust_io::{Check, Error, ErrorKind, Format, Named, Placeholders, Result, Scale, SideColumns, Table};
 
 /// The value of a keyword.
 #[derive(Debug)]
@@ -138,6 +138,12 @@ impl Keyword for Objective {
     }
 }
 
+impl Keyword for SideColumns {
+    fn from_given(given: Given) -> Result<Self> {
+        String::from_given(given)?.parse()
+    }
+}
+
 impl Keyword for Table {
     fn from_given(given: Given) -> Result<Self> {
         match given {
@@ -161,4 +167,4 @@ macro_rules! keywords_by_name {
         }
     )*};
 }
-keywords_by_name!(Format, Repeats, Scale, crate::Weighting);
+keywords_by_name!(Check, Format, Placeholders, Repeats, Scale, crate::Weighting);

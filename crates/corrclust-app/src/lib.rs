@@ -59,7 +59,7 @@ pub use networks::Attained;
 pub use options::{Options, choice};
 pub use review::{Review, review_format, write_review};
 pub use run::{Run, run};
-pub use scores::read;
+pub use scores::{read, read_sample};
 pub use shown::Shown;
 pub use statistics::{statistics_json, statistics_lines};
 pub use summaries::{answer_summary, json_number, kernel_summary, stats_summary};

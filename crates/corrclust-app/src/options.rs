@@ -2,7 +2,7 @@
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use corrclust::{Objective, Repeats};
-use corrclust_io::{Error, Format, Named, ReadOptions, Result, Scale, Table};
+use corrclust_io::{Check, Error, Format, Named, Placeholders, ReadOptions, Result, Scale, SideColumns, Table};
 
 use crate::Weighting;
 use crate::keywords::flags_and_keywords;
@@ -38,6 +38,19 @@ pub struct Options {
     /// A list of ids to cluster even if they are in no pair
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub vertices: Option<Table>,
+    /// The columns of any other table that has them, such as `id=Node,cluster_id=Module`; may be repeated
+    #[arg(long, value_name = "ROLE=COLUMN,...", help_heading = "Input")]
+    pub side_columns: Vec<SideColumns>,
+    /// Whether such a table has a header, where its first row leaves that open
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(help_heading = "Input")]
+    pub side_header: Option<bool>,
+    /// Whether -1 as an id or a cluster stands for none, or is a name like any other
+    #[arg(long, value_name = "HOW", value_parser = choice::<Placeholders>(), help_heading = "Input")]
+    pub placeholders: Option<Placeholders>,
+    /// Read the input even if it fails this check; may be repeated
+    #[arg(long, value_name = "CHECK", value_parser = choice::<Check>(), help_heading = "Input")]
+    pub allow: Vec<Check>,
 
     /// The value that parts the same from the different, on the scale of the input [default: 0; 0.5 for probabilities]
     #[arg(long, value_name = "T", allow_hyphen_values = true, help_heading = "Weights")]
@@ -166,6 +179,11 @@ impl Options {
             weight_column: self.weight_column.clone(),
             unweighted: self.unweighted,
             scale: self.scale,
+            side_columns: self.side_columns.clone(),
+            side_header: self.side_header,
+            placeholders: self.placeholders,
+            allow: self.allow.clone(),
+            is_batch: self.freeze,
             memory_limit: Some(crate::memory::limit(self.memory_limit)),
             threads: crate::memory::threads(self.threads),
         }

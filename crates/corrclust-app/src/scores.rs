@@ -1,7 +1,7 @@
 //! From an input and its options to a [`Dataset`]: read the pairs, read what goes with them, then weigh them.
 
 use corrclust::{Pair, Problem, Repeats, parallel};
-use corrclust_io::{Error, Ids, Input, Listing, Result};
+use corrclust_io::{Figures, Ids, Input, Listing, Result, Survey};
 
 use crate::attributes::{AttributeTables, Attributes};
 use crate::lifted::LiftedPairs;
@@ -10,11 +10,15 @@ use crate::{Dataset, Options, Reading, networks, weights};
 
 /// Reads an input, and the tables that the options name.
 pub fn read(input: Input, options: &Options) -> Result<Dataset> {
-    Scores::with(input, options, |mut scores| {
-        let pairs = std::mem::take(&mut scores.pairs);
-        let (problem, reading) = scores.weigh(pairs, options)?;
-        Ok(Dataset { problem, ids: scores.ids, reading, binding: scores.binding })
-    })
+    Scores::with(input, options, |scores| scores.into_dataset(options))
+}
+
+/// Makes a dataset of some pairs of a table, as the whole would be read: `figures` are those of all its scores.
+///
+/// The pairs must include one with the least score and one with the greatest.
+pub fn read_sample(sample: Listing, figures: Figures, options: &Options) -> Result<Dataset> {
+    options.check()?;
+    Scores::new(sample, figures, options)?.into_dataset(options)
 }
 
 /// An input with its side tables read and its numbers as written, before any threshold.
@@ -27,6 +31,7 @@ pub(crate) struct Scores {
     lifted: Option<LiftedPairs>,
     /// The weight of an unlisted pair, if the input states it.
     pub unlisted: Option<f64>,
+    survey: Survey,
 }
 
 impl Scores {
@@ -35,25 +40,20 @@ impl Scores {
         options.check()?;
         let path = input.path();
         let reading = options.reading();
-        let outcome =
-            parallel::with_threads(reading.threads, || work(Self::new(corrclust_io::read(input, &reading)?, options)?));
+        let outcome = parallel::with_threads(reading.threads, || {
+            let listing = corrclust_io::read(input, &reading)?;
+            let figures = Figures::of(&listing);
+            work(Self::new(listing, figures, options)?)
+        });
         outcome.map_err(|error| if let Some(path) = path { error.in_file(path) } else { error })
     }
 
-    fn new(mut listing: Listing, options: &Options) -> Result<Self> {
-        if let Some(threshold) = options.threshold.filter(|&threshold| listing.has_percentages && threshold > 1.0) {
-            let error = Error::in_option("threshold", "is a fraction for percentages, which are read as such");
-            return Err(error.advise_values(
-                format_args!("for {threshold}%"),
-                [("threshold", Some(&*(threshold / 100.0).to_string()))],
-            ));
-        }
-        let is_flag = |pair: &Pair| pair.weight == 0.0 || pair.weight == 1.0;
-        let is_open = options.threshold.is_none() && options.scale.is_none() && options.objective.is_none();
-        if listing.has_verdicts && is_open && listing.pairs.iter().all(is_flag) {
+    fn new(mut listing: Listing, figures: Figures, options: &Options) -> Result<Self> {
+        if options.reads_verdicts(&listing, &figures) {
             // As a weight, 0 would say "unknown".
             listing.pairs.iter_mut().for_each(|pair| pair.weight = 2.0 * pair.weight - 1.0);
         }
+        let survey = Survey::new(&listing, figures);
         // New vertices renumber the others, so every table that brings some comes before those that name vertices.
         let is_bipartite = options.bipartite || listing.bipartite;
         let attributes = AttributeTables::read(&mut listing, options)?;
@@ -75,22 +75,51 @@ impl Scores {
         notes.extend(ids.is_empty().then(|| "the input has no records".into()));
         let repeats = options.repeats.or(repeats).or(options.objective.map(|_| Repeats::Sum)).unwrap_or_default();
         let reading = Reading { columns, repeats, notes, ..Reading::plain(format, scale) };
-        Ok(Self { ids, pairs, reading, binding, attributes, lifted, unlisted })
+        Ok(Self { ids, pairs, reading, binding, attributes, lifted, unlisted, survey })
+    }
+
+    fn into_dataset(mut self, options: &Options) -> Result<Dataset> {
+        let pairs = std::mem::take(&mut self.pairs);
+        let (problem, reading) = self.weigh(pairs, options)?;
+        Ok(Dataset { problem, ids: self.ids, reading, binding: self.binding })
     }
 
     /// The problem that `pairs`, which are these or a copy, make at the threshold of the options.
-    pub fn weigh(&self, pairs: Vec<Pair>, options: &Options) -> Result<(Problem, Reading)> {
+    pub fn weigh(&self, mut pairs: Vec<Pair>, options: &Options) -> Result<(Problem, Reading)> {
+        self.survey.check(options.threshold)?;
+        if let Some(threshold) = options.threshold.or(options.threshold_probability) {
+            restore_threshold(&mut pairs, threshold);
+        }
         let mut reading = self.reading.clone();
         let problem = match options.objective {
             Some(objective) => {
                 networks::weigh((self.ids.len(), pairs), &self.attributes, objective, &mut reading, options)?
             }
             None => {
-                let problem = weights::weigh(self, pairs, &mut reading, options)?;
+                let problem =
+                    weights::weigh(self, pairs, &mut reading, options).map_err(|error| self.survey.narrow(error))?;
                 let problem = self.attributes.apply(problem, &mut reading.notes)?;
                 self.lifted.iter().try_fold(problem, |problem, lifted| lifted.add_to(problem, &mut reading, options))?
             }
         };
         Ok((self.binding.impose(problem, &self.ids)?, reading))
+    }
+}
+
+/// A score of 0.9 that was once held in single precision is a little below 0.9, but is meant to be at that threshold.
+fn restore_threshold(pairs: &mut [Pair], threshold: f64) {
+    let single = threshold as f32;
+    if f64::from(single) != threshold && single.to_string().parse() == Ok(threshold) {
+        parallel::map_chunks(pairs, parallel::GRAIN, |_, pairs| {
+            pairs.iter_mut().filter(|pair| pair.weight == f64::from(single)).for_each(|pair| pair.weight = threshold);
+        });
+    }
+}
+
+impl Options {
+    /// Whether the scores 1 and 0 stand for yes and no.
+    pub fn reads_verdicts(&self, listing: &Listing, figures: &Figures) -> bool {
+        let is_open = self.threshold.is_none() && self.scale.is_none() && self.objective.is_none();
+        listing.has_verdicts && is_open && figures.are_flags()
     }
 }

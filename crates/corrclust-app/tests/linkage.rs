@@ -170,7 +170,7 @@ fn labels_are_rules_and_move_the_threshold_for_others() {
 fn labels_of_which_no_id_is_a_record_are_refused() {
     let folder = Folder::new();
     let error = read(&format!("{ODDS}1,2,3\n"), &folder.labels("1.0,2.0,0\n")).unwrap_err().to_string();
-    assert!(error.contains("labels.csv: none of the ids"), "{error}");
+    assert!(error.contains("labels.csv: none of these ids"), "{error}");
 }
 
 #[test]

@@ -57,6 +57,8 @@ struct Details {
     /// The options at fault, which the cause goes on to speak of.
     subjects: Vec<&'static str>,
     cause: String,
+    /// The first rows of the input, ready to show.
+    rows: Vec<String>,
     advice: Vec<Advice>,
     file: Option<String>,
     place: Option<(&'static str, u64)>,
@@ -73,7 +75,8 @@ impl Error {
     #[cold]
     pub fn of_kind(kind: ErrorKind, cause: impl Display) -> Self {
         let cause = cause.to_string();
-        Self(Box::new(Details { kind, subjects: Vec::new(), cause, advice: Vec::new(), file: None, place: None }))
+        let (subjects, rows, advice) = Default::default();
+        Self(Box::new(Details { kind, subjects, cause, rows, advice, file: None, place: None }))
     }
 
     /// An input that has more than one reading. Go on with [`Self::advise`].
@@ -113,6 +116,25 @@ impl Error {
         self
     }
 
+    pub(crate) fn retain_advice(mut self, keep: impl Fn(&Advice) -> bool) -> Self {
+        self.0.advice.retain(keep);
+        self
+    }
+
+    /// Shows the first of these rows in a question, unless it has some already.
+    pub(crate) fn showing(mut self, rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        const ROWS: usize = 4;
+        const CHARS: usize = 110;
+        let show = |row: Vec<String>| {
+            let text = row.join(" | ").replace(char::is_control, "?");
+            text.char_indices().nth(CHARS).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+        };
+        if self.0.kind == ErrorKind::Ambiguous && self.0.rows.is_empty() {
+            self.0.rows = rows.into_iter().take(ROWS).map(show).collect();
+        }
+        self
+    }
+
     /// Names the file, unless one is named already. `-` is standard input.
     pub fn in_file(mut self, path: &Path) -> Self {
         let path = if path == Path::new("-") { Path::new("standard input") } else { path };
@@ -144,15 +166,16 @@ impl Error {
 
     /// The whole message. [`Display`] gives it with [`Spelling::Flags`].
     pub fn message(&self, spelling: Spelling) -> String {
-        let Details { subjects, cause, advice, file, place, .. } = &*self.0;
+        let Details { subjects, cause, rows, advice, file, place, .. } = &*self.0;
         let place = place.map(|(unit, number)| format!("{unit} {number}"));
         let mut message = file.iter().chain(&place).cloned().collect::<Vec<_>>().join(", ");
         message += if message.is_empty() { "" } else { ": " };
         message += &subjects.iter().map(|name| spelling.option(name, None) + " ").collect::<Vec<_>>().join("and ");
         message += cause;
+        message.extend(rows.iter().map(|row| format!("\n    {row}")));
         for Advice { when, options } in advice {
             let options: Vec<_> = options.iter().map(|(name, value)| spelling.option(name, value.as_deref())).collect();
-            let lead = if advice.len() == 1 { "; " } else { "\n  " };
+            let lead = if advice.len() == 1 && rows.is_empty() { "; " } else { "\n  " };
             _ = write!(message, "{lead}{when}, give {}", options.join(" and "));
         }
         message
@@ -161,17 +184,18 @@ impl Error {
 
 impl Spelling {
     fn option(self, name: &str, value: Option<&str>) -> String {
-        let is_bare = |value: &str| value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.,".contains(&byte));
+        let is_bare = |value: &str| value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.,=".contains(&byte));
         match (self, value) {
             (Self::Flags, None) => format!("--{}", name.replace('_', "-")),
             (Self::Flags, Some(value)) if is_bare(value) => format!("{} {value}", self.option(name, None)),
-            (Self::Flags, Some(value)) => format!("{} {}", self.option(name, None), quote(value)),
+            (Self::Flags, Some(value)) => format!("{} '{}'", self.option(name, None), value.replace('\'', "'\\''")),
+            (Self::Keywords, None) if matches!(name, "unweighted" | "two_tables") => format!("{name}=True"),
             (Self::Keywords, None) => name.into(),
-            (Self::Keywords, Some(value)) if name.ends_with("_columns") => {
+            (Self::Keywords, Some(value)) if matches!(name, "id_columns" | "source_columns") => {
                 format!("{name}=({})", value.split(',').map(quote).collect::<Vec<_>>().join(", "))
             }
-            (Self::Keywords, Some("yes")) => format!("{name}=True"),
-            (Self::Keywords, Some("no")) => format!("{name}=False"),
+            (Self::Keywords, Some("yes")) if name.ends_with("header") => format!("{name}=True"),
+            (Self::Keywords, Some("no")) if name.ends_with("header") => format!("{name}=False"),
             (Self::Keywords, Some(value)) if value == "T" || value.parse::<f64>().is_ok() => format!("{name}={value}"),
             (Self::Keywords, Some(value)) => format!("{name}={}", quote(value)),
         }

@@ -15,6 +15,7 @@
 //! # Ok::<(), corrclust_io::Error>(())
 //! ```
 
+mod checks;
 mod error;
 mod ids;
 mod options;
@@ -23,16 +24,17 @@ mod text;
 mod trace;
 mod write;
 
+pub use checks::{Figures, PLACEHOLDERS, Survey, check_overlap};
 pub use error::{Advice, Error, ErrorKind, Result, Spelling, quote};
 pub use ids::Ids;
-pub use options::{Format, Named, ReadOptions, Scale, Table};
-pub use read::{Answer, Vertices, names_pairs, read_answer};
+pub use options::{Check, Format, Named, Placeholders, ReadOptions, Scale, SideColumns, Table};
+#[cfg(feature = "arrow")]
+pub use read::Plan;
+pub use read::{Answer, Vertices, read_answer};
 pub use read::{
     Clusters, Input, Links, Listing, Records, read, read_clusters, read_clusters_and_verdicts, read_groups, read_links,
     read_vertices,
 };
-#[cfg(feature = "arrow")]
-pub use read::{Plan, plan_links, plan_pairs, plan_records};
 pub use read::{
     read_assignment, read_clique, read_columns, read_cut, read_formula, read_graph, read_labels, read_masses,
     read_multicut,
@@ -40,9 +42,11 @@ pub use read::{
 pub use trace::{TraceFile, read_trace, write_trace};
 #[cfg(feature = "arrow")]
 pub use write::cluster_batch;
+#[cfg(feature = "arrow")]
+pub use write::write_table;
 pub use write::{
     Output, TableFormat, check_new_output, check_outputs, spreadsheet_text, write_clusters, write_edits, write_gr,
 };
-pub use write::{check_for_formulas, write_multicut, write_named_clusters, write_witness};
-#[cfg(feature = "arrow")]
-pub use write::{guarded_cell, unguarded_cell, write_table};
+pub use write::{
+    check_for_formulas, guarded_cell, unguarded_cell, write_multicut, write_named_clusters, write_witness,
+};

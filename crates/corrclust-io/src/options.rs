@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 #[cfg(feature = "arrow")]
 use arrow_array::{RecordBatch, RecordBatchIterator};
@@ -37,6 +38,16 @@ pub struct ReadOptions {
     pub scale: Option<Scale>,
     /// The input is an undirected network: list each edge once, with loops, and take a zero in a matrix as no edge.
     pub network: bool,
+    /// The columns of side tables. A table goes by the last of these that fits it.
+    pub side_columns: Vec<SideColumns>,
+    /// Whether a side table has a header, where its first row leaves that open.
+    pub side_header: Option<bool>,
+    /// What -1 is as an id or a cluster.
+    pub placeholders: Option<Placeholders>,
+    /// The checks that the input need not pass.
+    pub allow: Vec<Check>,
+    /// The input holds only new records and their partners, so a side table may have none of its ids.
+    pub is_batch: bool,
     /// Refuse an input as soon as it is clear that solving it would take more bytes than this.
     pub memory_limit: Option<usize>,
     /// How many threads to read with; 0 means one for each core.
@@ -78,6 +89,44 @@ impl ReadOptions {
     /// Whether an option says which columns to read, which only a table has.
     pub(crate) fn picks_columns(&self) -> bool {
         self.id_columns.is_some() || self.source_columns.is_some() || self.weight_column.is_some() || self.unweighted
+    }
+}
+
+/// A check of the numbers against the reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// Records are no more like others than like themselves.
+    SelfScores,
+    /// The threshold and the scale are in the units of the scores.
+    Units,
+    /// A side table speaks of the records of the input.
+    UnknownIds,
+}
+
+/// What -1, and the like, is as an id or a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placeholders {
+    /// No neighbour, or no cluster.
+    None,
+    /// A name like any other.
+    Names,
+}
+
+/// Which column of a side table plays which role: `id=Node,cluster_id=Module`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SideColumns(pub(crate) Vec<(&'static str, String)>);
+
+impl FromStr for SideColumns {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const ROLES: &str = "id source cluster_id members mass id_l id_r source_l source_r match";
+        let parse = |part: &str| {
+            let (role, column) = part.split_once('=')?;
+            Some((ROLES.split(' ').find(|&known| known == role.trim())?, column.trim().to_owned()))
+        };
+        let expected = || Error::new(format_args!("expected ROLE=COLUMN, with roles among: {ROLES}"));
+        text.split(',').map(parse).collect::<Option<_>>().map(Self).ok_or_else(expected)
     }
 }
 
@@ -176,6 +225,11 @@ pub enum Scale {
 }
 
 impl Scale {
+    /// Whether low means the same.
+    pub fn is_low(self) -> bool {
+        matches!(self, Self::Distance | Self::EValue | Self::Boundary)
+    }
+
     /// As [`Self::check`], but a weight that stands for a rule in this format becomes infinite.
     #[inline]
     pub(crate) fn check_in(self, format: Format, value: f64) -> Result<f64> {
@@ -208,6 +262,7 @@ impl Scale {
     #[cold]
     fn check_unusual(self, value: f64) -> Result<f64> {
         match self {
+            _ if value.is_nan() => bail!("the weight is missing"),
             Self::Probability | Self::Boundary => bail!("the probability {value} is not between 0 and 1"),
             Self::EValue if value < 0.0 => bail!("the e-value {value} is negative"),
             Self::LogOdds if value.is_infinite() => Ok(value),
@@ -267,6 +322,15 @@ impl Named for Scale {
         ("e-value", Self::EValue),
         ("boundary", Self::Boundary),
     ];
+}
+
+impl Named for Check {
+    const ALL: &[(&'static str, Self)] =
+        &[("self-scores", Self::SelfScores), ("units", Self::Units), ("unknown-ids", Self::UnknownIds)];
+}
+
+impl Named for Placeholders {
+    const ALL: &[(&'static str, Self)] = &[("none", Self::None), ("names", Self::Names)];
 }
 
 impl Named for Repeats {

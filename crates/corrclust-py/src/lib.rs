@@ -43,7 +43,7 @@ mod _native {
     #[pymodule_export]
     use super::pickle::{problem_state, restore_problem};
     #[pymodule_export]
-    use super::plan::{plan_pairs, plan_side};
+    use super::plan::Plan;
     #[pymodule_export]
     use super::problem::Problem;
     #[pymodule_export]

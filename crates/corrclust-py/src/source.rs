@@ -46,8 +46,8 @@ pub enum Source {
     Edges(Py<PyArray2<i64>>, Option<Vector<f64>>, usize),
     /// The rows, columns and values of the stored entries, and the shape.
     Sparse(Vector<i64>, Vector<i64>, Option<Vector<f64>>, [usize; 2]),
-    /// With the labels of its rows, if it has them.
-    Matrix(Py<PyArray2<f64>>, Option<ArrayRef>),
+    /// With the labels of its rows and of its columns, if it has them.
+    Matrix(Py<PyArray2<f64>>, Option<[ArrayRef; 2]>),
 }
 
 impl Source {
@@ -64,8 +64,8 @@ impl Source {
                     parts.extract().map(|(rows, columns, values, shape)| Self::Sparse(rows, columns, values, shape))?
                 }
                 _ => {
-                    let (values, labels): (_, Option<PyRef<Columns>>) = parts.extract()?;
-                    Self::Matrix(values, labels.map(|labels| labels.0.column(0).clone()))
+                    let (values, labels): (_, Option<[PyRef<Columns>; 2]>) = parts.extract()?;
+                    Self::Matrix(values, labels.map(|sides| sides.map(|side| side.0.column(0).clone())))
                 }
             }
         } else if let Ok(columns) = source.cast::<Columns>() {

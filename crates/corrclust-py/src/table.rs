@@ -1,5 +1,6 @@
 //! Tables between Python and Arrow, with no need for PyArrow.
 
+use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -34,16 +35,14 @@ impl Columns {
 #[pymethods]
 impl Columns {
     /// Each column is an array of `int64`, `uint64` or `float64`, a list of `bytes`, or a list of `str` and `None`.
+    /// `metadata` is that of the schema.
     #[new]
-    fn new(columns: Vec<(String, Bound<PyAny>)>) -> PyResult<Self> {
+    #[pyo3(signature = (columns, metadata=None))]
+    fn new(columns: Vec<(String, Bound<PyAny>)>, metadata: Option<HashMap<String, String>>) -> PyResult<Self> {
         let arrays = columns.iter().map(|(name, values)| Ok((name.as_str(), to_arrow(values)?)));
-        Self::of(arrays.collect::<PyResult<Vec<_>>>()?).map_err(raise)
-    }
-
-    /// Whether these are the usual names for the ids of a pair.
-    #[staticmethod]
-    fn names_pairs(names: Vec<String>) -> bool {
-        corrclust_io::names_pairs(&names)
+        let Self(table) = Self::of(arrays.collect::<PyResult<Vec<_>>>()?).map_err(raise)?;
+        let schema = (*table.schema()).clone().with_metadata(metadata.unwrap_or_default());
+        table.with_schema(schema.into()).map(Self).map_err(raise)
     }
 
     /// Reads what [`Self::__reduce__`] wrote: Arrow's IPC stream.

@@ -23,8 +23,8 @@ def own_order(pairs: Any, options: dict[str, Any]) -> list[Any] | None:
     """The records of an input that gives each both a name and a place, so that its labels must be in that order."""
     if is_a(pairs, "igraph", "Graph") and "name" in pairs.vs.attributes():
         return listed(pairs.vs["name"])
-    if is_a(pairs, "pandas", "DataFrame") and matrices.is_square_frame(pairs, options):
-        return listed(pairs.index)
+    if is_a(pairs, "pandas", "DataFrame") and matrices.is_matrix_frame(pairs, options):
+        return listed(matrices.row_labels(pairs, options))
     return None
 
 
@@ -41,9 +41,9 @@ def pairs_source(pairs: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary |
         source, vocabulary = graphs.from_networkx(pairs, options)
     elif is_a(pairs, "igraph", "Graph"):
         source, vocabulary = graphs.from_igraph(pairs, options)
-    elif is_a(pairs, "pandas", "DataFrame") and matrices.is_square_frame(pairs, options):
-        source, vocabulary = matrices.from_square_frame(pairs)
-    elif (source := tables.table_of_pairs(pairs, options)) is None:
+    elif is_a(pairs, "pandas", "DataFrame") and matrices.is_matrix_frame(pairs, options):
+        source, vocabulary = matrices.from_frame(pairs, options)
+    elif (source := tables.table_of_pairs(pairs)) is None:
         source, vocabulary = lists.from_rows(listed(pairs.items() if lists.is_keyed_by_pairs(pairs) else pairs))
     elif is_a(source, "pyarrow", "Table") or is_a(source, "polars", "DataFrame"):
         source = Stored(source, in_memory=True)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from decimal import Decimal
 from numbers import Integral
 from operator import itemgetter
 from typing import Any
@@ -25,12 +26,19 @@ def column(values: Any) -> NDArray[Any] | list[Any]:
     are_numbers = bool not in kinds and all(issubclass(kind, Integral | float | np.floating) for kind in kinds)
     if are_numbers and _fits(values, number):
         return np.array(values, dtype=number)
-    return [None if _is_missing(value) else str(value) for value in values]
+    return [None if is_missing(value) else _spell(value) for value in values]
 
 
-def _is_missing(value: Any) -> bool:
-    is_nan = isinstance(value, float | np.floating) and value != value
-    return value is None or bool(is_nan) or type(value).__name__ in ("NAType", "NaTType")
+def _spell(value: Any) -> str:
+    """A whole number is spelled as one, whatever its type and the rest of its column."""
+    is_whole = isinstance(value, float | np.floating | Decimal) and abs(float(value)) < 1e38 and value == int(value)
+    return str(int(value) if is_whole else value)
+
+
+def is_missing(value: Any) -> bool:
+    """Whether this is None, NaN, or one of the nulls of NumPy and pandas."""
+    is_nan = isinstance(value, float | np.floating | Decimal) and value != value
+    return value is None or bool(is_nan) or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
 
 def columns_of(rows: Any, what: str, widths: tuple[int, ...]) -> list[list[Any]]:

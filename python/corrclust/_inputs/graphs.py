@@ -8,7 +8,7 @@ import numpy as np
 
 from .._native import Columns, plain_edges
 from .._vocabulary import Vocabulary
-from .columns import are_plain, column, columns_of, is_series, listed
+from .columns import are_plain, column, columns_of, is_missing, is_series, listed
 from .lists import attributes_of, from_columns
 from .tables import table
 
@@ -52,6 +52,8 @@ def _prepare(graph: Any, nodes: list[Any], options: dict[str, Any]) -> list[Any]
     if more is not None and not is_series(more) and table(more) is not None:
         raise TypeError("vertices: with a graph, give a list of records, or add them to it as nodes")
     options["vertices"] = nodes = [*nodes, *([] if more is None else listed(more))]
+    if options.get("placeholders") == "none":
+        options["vertices"] = [node for node in nodes if node != -1]
     options["id_columns"] = ("id_l", "id_r")
     return nodes
 
@@ -62,7 +64,7 @@ def _filled(attributes: dict[str, list[Any]], options: dict[str, Any]) -> dict[s
         return attributes
     name = options.get("weight_column") or "weight"
     if name in attributes:
-        return {name: [1 if value is None else value for value in attributes[name]]}
+        return {name: [1 if is_missing(value) else value for value in attributes[name]]}
     numeric = [other for other, values in attributes.items() if any(isinstance(value, Real) for value in values)]
     if numeric and not options.get("unweighted"):
         raise ValueError(

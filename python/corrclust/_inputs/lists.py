@@ -8,7 +8,7 @@ import numpy as np
 
 from .._native import Columns, plain_pairs
 from .._vocabulary import Vocabulary
-from .columns import are_plain, column, columns_of, listed, weights
+from .columns import are_plain, column, columns_of, is_missing, listed, weights
 
 
 def is_keyed_by_pairs(pairs: Any) -> bool:
@@ -26,7 +26,7 @@ def from_rows(rows: list[Any]) -> tuple[Columns, Vocabulary | None]:
     values = third[0]
     if values and all(isinstance(value, Mapping) for value in values):
         return from_columns(left, right, attributes_of(values))
-    are_words = values and all(isinstance(value, str | bool | np.bool_) for value in values)
+    are_words = values and all(isinstance(value, str | bool | np.bool_) or is_missing(value) for value in values)
     return from_columns(left, right, {"weight": values if are_words else weights(values)})
 
 

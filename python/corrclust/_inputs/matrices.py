@@ -20,7 +20,10 @@ def from_arrays(uv: Any, weights: Any, options: dict[str, Any]) -> Any:
     """A pair whose weight is masked is not listed."""
     uv = np.asarray(uv)
     if uv.shape[1] != 2 or uv.dtype.kind not in "iu":
-        raise TypeError(f"uv must hold two integers a row, not shape {uv.shape} of {uv.dtype}")
+        raise TypeError(
+            f"uv must hold two integers a row, not shape {uv.shape} of {uv.dtype}; "
+            "for the (distances, indices) of a search, call corrclust.read_neighbors"
+        )
     is_masked = np.ma.getmaskarray(weights) if np.ma.is_masked(weights) else None
     if weights is not None and (weights := columns.weights(weights)).shape != uv.shape[:1]:
         raise ValueError(f"weights of shape {weights.shape} were given for {len(uv)} pairs")
@@ -34,6 +37,9 @@ def from_arrays(uv: Any, weights: Any, options: dict[str, Any]) -> Any:
         raise ValueError(f"lifted: the vertex {lifted.max()} is out of range: there are {count}")
     if is_masked is not None:
         uv, weights = uv[~is_masked], weights[~is_masked]
+    if uv.dtype.kind == "i" and len(uv) and options.get("placeholders") == "none":
+        is_listed = (uv != -1).all(axis=1)
+        uv, weights = uv[is_listed], None if weights is None else weights[is_listed]
     # Unsigned ids, as nifty has them, need no copy.
     uv = np.ascontiguousarray(uv.view(np.int64) if uv.dtype == np.uint64 else uv, np.int64)
     return "edges", uv, weights, min(int(count), sys.maxsize)
@@ -61,8 +67,10 @@ def from_sparse(matrix: Any, options: dict[str, Any]) -> Any:
     return "sparse", *(side[is_listed].astype(np.int64) for side in (entries.row, entries.col)), values, matrix.shape
 
 
-def is_square_frame(frame: Any, options: dict[str, Any]) -> bool:
-    """Whether a DataFrame has the same labels beside it as above it."""
+def is_matrix_frame(frame: Any, options: dict[str, Any]) -> bool:
+    """Whether a DataFrame is said to be a matrix, or has the same labels beside it as above it."""
+    if options.get("format") == "matrix":
+        return True
     size, picks_columns = len(frame), any(options.get(name) for name in ("id_columns", "weight_column", "unweighted"))
     if size != len(frame.columns) or size == 0 or picks_columns or _labels(frame.index) != _labels(frame.columns):
         return False
@@ -71,14 +79,24 @@ def is_square_frame(frame: Any, options: dict[str, Any]) -> bool:
     return True
 
 
-def from_square_frame(frame: Any) -> tuple[Any, Vocabulary | None]:
-    """The records are the labels of the rows."""
-    labels = columns.listed(frame.index)
-    places = {str(label): place for place, label in enumerate(frame.columns)}
-    values = frame.iloc[:, [places[str(label)] for label in labels]].to_numpy(na_value=np.nan)
-    vocabulary = None if columns.are_plain(labels) else Vocabulary()
-    names = vocabulary.names(labels) if vocabulary else columns.column(labels)
-    return ("matrix", columns.weights(values), Columns([("id", names)])), vocabulary
+def row_labels(frame: Any, options: dict[str, Any]) -> Any:
+    """Those of the columns, if a square matrix has none beside it but the numbers that pandas gives."""
+    is_numbered = frame.index.equals(sys.modules["pandas"].RangeIndex(len(frame.columns)))
+    is_own = not is_numbered or _has_two_tables(options) or _labels(frame.index) == _labels(frame.columns)
+    return frame.index if is_own else frame.columns
+
+
+def from_frame(frame: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary | None]:
+    """A matrix with labels beside and above."""
+    beside = columns.listed(row_labels(frame, options))
+    known = {str(label): label for label in beside}
+    above = [known.get(str(label), label) for label in columns.listed(frame.columns)]
+    are_plain = columns.are_plain(beside) and columns.are_plain(above)
+    vocabulary = None if are_plain or _has_two_tables(options) else Vocabulary()
+    labels = [
+        Columns([("id", vocabulary.names(side) if vocabulary else columns.column(side))]) for side in (beside, above)
+    ]
+    return ("matrix", columns.weights(frame.to_numpy(float, na_value=np.nan)), labels), vocabulary
 
 
 def _labels(index: Any) -> set[str]:

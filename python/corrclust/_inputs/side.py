@@ -9,7 +9,7 @@ import numpy as np
 
 from .._native import Columns
 from .._vocabulary import Vocabulary
-from .columns import are_plain, column, columns_of, is_a, is_series, listed
+from .columns import column, columns_of, is_a, is_missing, is_series, listed
 from .graphs import igraph_records
 from .lists import is_keyed_by_pairs
 from .matrices import are_arrays
@@ -47,7 +47,7 @@ def clusters_table(clusters: Any, in_order: Callable[[], list[Any]], vocabulary:
     elif is_a(clusters, "igraph", "VertexClustering"):
         clusters = dict(zip(igraph_records(clusters.graph), clusters.membership, strict=True))
     if is_a(clusters, "pandas", "MultiIndex"):
-        return table_of_pairs(clusters, {})
+        return table_of_pairs(clusters)
     if isinstance(clusters, Mapping) or is_a(clusters, "pandas", "Series"):
         records, labels = list(clusters.keys()), [label for _, label in clusters.items()]
     elif not is_series(clusters) and (found := table(clusters)) is not None:
@@ -59,9 +59,11 @@ def clusters_table(clusters: Any, in_order: Callable[[], list[Any]], vocabulary:
         return _links_table(labels, vocabulary)
     elif len(labels) != len(records):
         raise ValueError(f"{len(labels)} labels were given for {len(records)} records")
-    are_values = are_plain(labels) or all(isinstance(label, float | int | str | None) for label in labels)
-    names = column(labels) if are_values else Vocabulary().names(labels)
-    return Columns([*_record_columns(records, "", vocabulary), ("cluster_id", names)])
+    labels = [None if is_missing(label) else label for label in labels]
+    if not all(isinstance(label, float | int | str | np.generic | None) for label in labels):
+        texts = iter(Vocabulary().names(label for label in labels if label is not None))
+        labels = [None if label is None else next(texts) for label in labels]
+    return Columns([*_record_columns(records, "", vocabulary), ("cluster_id", column(labels))])
 
 
 def _are_true_pairs(items: list[Any], records: list[Any]) -> bool:
@@ -96,7 +98,7 @@ def _links_table(links: Any, vocabulary: Vocabulary | None, third: str = "match"
         return table({"id_l": uv[is_listed, 0], "id_r": uv[is_listed, 1], **others})
     if is_a(links, "pandas", "Series") and links.name is None:
         links = links.rename(third)
-    if (found := table_of_pairs(links, {})) is not None:
+    if (found := table_of_pairs(links)) is not None:
         return found
     rows = [(*pair, value) for pair, value in links.items()] if is_keyed_by_pairs(links) else links
     left, right, *rest = columns_of(rows, "a rule", (2, 3))

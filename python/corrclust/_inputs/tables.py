@@ -1,5 +1,6 @@
 """Tables of any library, as a path or an Arrow stream."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from .columns import column, is_a
 from .lists import is_keyed_by_pairs
 
 
-def table_of_pairs(pairs: Any, options: Mapping[str, Any]) -> Any:
+def table_of_pairs(pairs: Any) -> Any:
     """As `table`, for a table whose rows are pairs. In pandas these may be in the index."""
     if is_a(pairs, "pandas", "MultiIndex"):
         pairs = sys.modules["pandas"].DataFrame(index=pairs)
@@ -21,7 +22,7 @@ def table_of_pairs(pairs: Any, options: Mapping[str, Any]) -> Any:
         if pairs.index.nlevels != 2:
             return None
         pairs = pairs.to_frame("weight" if pairs.name is None else pairs.name)
-    return _from_pandas(pairs, _index_of_pairs(pairs, options)) if is_a(pairs, "pandas", "DataFrame") else table(pairs)
+    return table(pairs)
 
 
 def table(data: Any) -> Any:
@@ -29,12 +30,11 @@ def table(data: Any) -> Any:
     if isinstance(data, str | os.PathLike):
         return data
     if is_a(data, "pandas", "DataFrame"):
-        names = data.index.names
-        return _from_pandas(data, names if all(name is not None and name not in data for name in names) else [])
+        return _from_pandas(data)
     if is_a(data, "polars", "LazyFrame"):
         data = data.collect()
-    if is_a(data, "polars", "DataFrame") and (objects := [n for n, kind in data.schema.items() if kind.is_object()]):
-        data = data.with_columns(sys.modules["polars"].Series(name, column(data[name].to_list())) for name in objects)
+    if is_a(data, "polars", "DataFrame"):
+        return _from_polars(data)
     if isinstance(data, np.ndarray) and data.dtype.names and all(data[name].ndim == 1 for name in data.dtype.names):
         data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping) and not is_keyed_by_pairs(data):
@@ -49,30 +49,39 @@ def table(data: Any) -> Any:
     return None
 
 
-def _index_of_pairs(frame: Any, options: Mapping[str, Any]) -> list[Any]:
-    """The names under which the levels of the index become columns; none if it only labels the rows."""
-    levels, others = list(frame.index.names), [str(name) for name in frame.columns]
-    chosen = [str(name) for option in ("id_columns", "source_columns") for name in options.get(option) or ()]
-    is_named = all(name is not None and name not in frame for name in levels)
-    if is_named and any(str(name) in chosen for name in levels):
-        return levels
-    if chosen or Columns.names_pairs(others):
-        return []
-    if is_named and Columns.names_pairs([*map(str, levels), *others]):
-        return levels
-    if len(levels) == 2:
-        return ["id_l", "id_r"]
-    # An index that repeats, or without which a weighted pair has too few columns, is one of the ids.
-    is_needed = not frame.index.is_unique or len(others) < (2 if options.get("unweighted") else 3)
-    return levels if is_named and is_needed else []
+def _from_polars(frame: Any) -> Any:
+    """Some of its types are not Arrow's. Such a column may be unused, so it goes as text."""
+    polars, changed = sys.modules["polars"], []
+    for name, kind in frame.schema.items():
+        if kind.is_object():
+            changed.append(polars.Series(name, column(frame[name].to_list())))
+        elif kind.is_nested():
+            changed.append(polars.repeat(str(kind), polars.len()).alias(name))
+        elif str(kind) in ("Null", "Int128", "UInt128"):
+            narrow = frame[name].cast(polars.Int64, strict=False)
+            changed.append(narrow if narrow.null_count() == frame[name].null_count() else frame[name].cast(str))
+    return frame.with_columns(changed) if changed else frame
 
 
-def _from_pandas(frame: Any, levels: list[Any]) -> Any:
-    series = [(name, frame.index.get_level_values(place)) for place, name in enumerate(levels)]
-    series += frame.items()
+def _from_pandas(frame: Any) -> Any:
+    """As pandas stores a frame in Parquet: any index of its own comes last, and is marked."""
+    series, index = [(str(name), values) for name, values in frame.items()], []
+    if frame.index.name is not None or not is_a(frame.index, "pandas", "RangeIndex"):
+        for place, name in enumerate(frame.index.names):
+            if name is None or name not in frame.columns:
+                index.append(f"__index_level_{place}__" if name is None else str(name))
+                series.append((index[-1], frame.index.get_level_values(place)))
+    metadata = {"pandas": json.dumps({"index_columns": index})}
+    if (
+        frame.index.nlevels == 1
+        and frame.shape[1] > 1
+        and all(kind.kind in "iuf" for kind in frame.dtypes)
+        and (frame.index.is_unique and frame.columns.is_unique and (index or len(frame) == frame.shape[1]))
+    ):
+        metadata["corrclust"] = "square" if len(frame) == frame.shape[1] else "rectangle"
     pyarrow = sys.modules.get("pyarrow")  # pandas loads it if it is there.
     if pyarrow is None:
-        return Columns([(str(name), column(values.to_numpy())) for name, values in series])
+        return Columns([(name, column(values.to_numpy())) for name, values in series], metadata)
 
     def array(values: Any) -> Any:
         """A column that Arrow cannot hold may be unused, so it goes as text."""
@@ -81,4 +90,4 @@ def _from_pandas(frame: Any, levels: list[Any]) -> Any:
         except (pyarrow.ArrowException, TypeError, OverflowError):
             return pyarrow.array(column(values.to_numpy(dtype=object)))
 
-    return pyarrow.table([array(values) for _, values in series], names=[str(name) for name, _ in series])
+    return pyarrow.table([array(values) for _, values in series], names=[name for name, _ in series], metadata=metadata)

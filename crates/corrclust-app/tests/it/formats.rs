@@ -63,7 +63,7 @@ fn matrices_are_found_with_any_labels() {
         ",a,b,c\na,9,1.5,-2\nb,1.5,9,3\nc,-2,3,9\n",
         "Similarities\nname;a;b;c\na;;1,5;-2\nb;;;3\nc\n",
         "\"a\" \"b\" \"c\"\n\"a\" NA 1.5 -2\n\"b\" 1.5 NA 3\n\"c\" -2 3 NA\n",
-        "a,b,c\n0,1.5,-2\n1.5,0,3\n-2,3,0\n",
+        ",c,a,b\na,-2,9,1.5\nb,3,1.5,9\nc,9,-2,3\n",
         "a 0 1.5 -2\nb 1.5 0 3\nc -2 3 0\n",
         ",a,b,c\na,0,0,0\nb,1.5,0,0\nc,-2,3,0\n",
         ",a,b,c\na,0,1,-2\nb,2,0,3\nc,-2,3,0\n",
@@ -71,11 +71,15 @@ fn matrices_are_found_with_any_labels() {
     for text in labelled {
         assert_reads(text, &defaults(), "a b c | a-b:1.5 a-c:-2 b-c:3 | 0");
     }
-    assert_reads("0 1 -2\n1 0 3\n-2 3 0\n", &defaults(), "1 2 3 | 1-2:1 1-3:-2 2-3:3 | 0");
+    for text in ["a,b,c\n0,1.5,-2\n1.5,0,3\n-2,3,0\n", ",X1,b.,c\na,0,1.5,-2\nb,1.5,0,3\nc,-2,3,0\n"] {
+        assert_refused(text, &defaults(), "--format matrix");
+        assert_reads(text, &as_format(Format::Matrix), "a b c | a-b:1.5 a-c:-2 b-c:3 | 0");
+    }
+    assert_reads("0 1 -2\n1 0 3\n-2 3 0\n", &as_format(Format::Matrix), "1 2 3 | 1-2:1 1-3:-2 2-3:3 | 0");
     assert_reads(",0,1\n0,0,-1\n1,-1,0\n", &defaults(), "0 1 | 0-1:-1 | 0");
     assert_reads("0 1 1\n1 2 1\n0 2 -1\n", &defaults(), "0 1 2 | 0-1:1 0-2:-1 1-2:1 | 0");
     assert_refused("0 1 2\n1 0 3\n2 3 0\n", &defaults(), "can be a 3 by 3 matrix or a list of pairs");
     assert_refused(",a,b,c\na,0,1,2\nb,1,0,x\nc,2,3,0\n", &defaults(), "line 3: the weight \"x\"");
-    assert_refused(",a,b,c\na,0,1,2\nb,1,0,3\nd,2,3,0\n", &defaults(), "line 4: row 3 is labelled \"d\"");
+    assert_refused(",b,a,c\na,0,1,2\nb,1,0,3\nd,2,3,0\n", &as_format(Format::Matrix), "another column");
     assert_refused("0 1 2\n1 0 3\n", &as_format(Format::Matrix), "3 columns but 2 rows");
 }

@@ -1,7 +1,7 @@
 //! What a table means: evidence is used or the table is refused, and following the advice gives the right problem.
 
 use corrclust_app::{Given, Options};
-use corrclust_io::{ErrorKind, Format, Scale, read_clusters, read_links};
+use corrclust_io::{ErrorKind, Format, read_clusters, read_links};
 
 use crate::{Folder, assert_reads, assert_refused, defaults, read, show, show_labels};
 
@@ -55,22 +55,26 @@ fn a_column_that_could_be_evidence_is_not_passed_over() {
     assert_advice_gives("id_l,id_r,weight,sign\na,b,3,-1\n", &defaults(), "a b | a-b:-1 | 0");
     assert_advice_gives("id_l,id_r,llr,count\na,b,-3,7\n", &defaults(), "a b | a-b:-3 | 0");
     assert_advice_gives("a b 40 -2\nc d 50 1\n", &defaults(), "a b c d | a-b:-2 c-d:1 | 0");
-    assert_reads("id_l,id_r,name_l,name_r,date\na,b,x,y,2024-01-31\n", &defaults(), "a b | a-b:1 | -1");
+    assert_reads("id_l,id_r,name_l,name_r\na,b,x,y\n", &defaults(), "a b | a-b:1 | -1");
+    assert_reads("from,to,votes_per_day\na,b,-3\n", &defaults(), "a b | a-b:-3 | 0");
+    assert_advice_gives("from,to,year\na,b,2024\n", &defaults(), "a b | a-b:1 | -1");
+    assert_advice_gives("a b 1407470400\n", &defaults(), "a b | a-b:1 | -1");
     assert_reads("id_l,id_r,count,score\na,b,7,-3\n", &defaults(), "a b | a-b:-3 | 0");
 }
 
 #[test]
-fn ids_are_found_by_any_sided_name() {
+fn ids_are_known_by_name_or_are_the_only_columns_that_can_be() {
     for header in ["firm_id_l,firm_id_r", "A_id,B_id", "left_key,right_key", "idA,idB", "ltable_id,rtable_id"] {
-        assert_reads(format!("name_l,name_r,{header},score\nx,y,1,2,-1\n"), &defaults(), "1 2 | 1-2:-1 | 0");
+        assert_reads(format!("{header},name_l,name_r,score\n1,2,ann,bo,-1\n"), &defaults(), "1 2 | 1-2:-1 | 0");
     }
-    assert_reads("llr,x,y\n-1.5,a,b\n", &defaults(), "a b | a-b:-1.5 | 0");
-    assert_reads("pair_id,first,second,llr\n7,1,2,-1\n", &defaults(), "1 2 | 1-2:-1 | 0");
-    assert_refused("0.5,a,b\n", &defaults(), "column 1 holds fractions");
+    assert_advice_gives("name_l,name_r,firm_id_l,firm_id_r,score\nann,bo,1,2,-1\n", &defaults(), "1 2 | 1-2:-1 | 0");
+    assert_reads("one,two,share,score\n1,2,0.5,-1\n", &defaults(), "1 2 | 1-2:-1 | 0");
+    assert_advice_gives("llr,x,y\n-1.5,a,b\n", &defaults(), "a b | a-b:-1.5 | 0");
+    assert_advice_gives("-0.5,a,b\n", &defaults(), "a b | a-b:-0.5 | 0");
     assert_advice_gives("tbl_l,tbl_r,id_l,id_r,w\nx,y,1,1,-1\n", &defaults(), "x/1 y/1 | x/1-y/1:-1 | 0");
     let many = "left,right,one,two,w\n".to_owned()
         + &(0..200).map(|row| format!("crm,web,{row},{row},-1\n")).collect::<String>();
-    assert_refused(many, &defaults(), "200 rows have only 2 ids");
+    assert_refused(many, &defaults(), "--id-columns one,two");
 }
 
 #[test]
@@ -88,23 +92,24 @@ fn two_tables_may_both_count_from_zero() {
 
 #[test]
 fn a_header_is_never_taken_for_a_pair() {
-    for header in ["left_name,right_name", "original,duplicate", "Customer ID,Account ID", "seq1,seq2"] {
-        assert_reads(format!("{header}\nann,bob\n"), &defaults(), "ann bob | ann-bob:1 | -1");
+    assert_reads("sep=;\nleft_name;right_name\nann;bob\n", &defaults(), "ann bob | ann-bob:1 | -1");
+    for header in ["original,duplicate", "Customer ID,Account ID", "seq1,seq2", "0,1"] {
+        assert_advice_gives(&format!("{header}\nann,bob\n"), &defaults(), "ann bob | ann-bob:1 | -1");
     }
-    assert_reads("sep=;\noriginal;duplicate\nann;bob\n", &defaults(), "ann bob | ann-bob:1 | -1");
+    for rows in [1, 7, 8, 30] {
+        assert_refused(format!("0,1,2\n{}", "3,4,-0.5\n".repeat(rows)), &defaults(), "can be a header or a pair");
+    }
     assert_advice_gives("links,rechts\nk1,k2\n", &defaults(), "k1 k2 | k1-k2:1 | -1");
     let star: String = ('a'..='z').map(|leaf| format!("hub,{leaf}\n")).collect();
     assert_refused(format!("links,rechts\n{star}"), &defaults(), "can be a header or a pair");
-    assert_refused(format!("parent,child\n{star}child,hub\n"), &defaults(), "can be a header or a pair");
-    assert_reads("s1,s2\nt1,t2\n", &defaults(), "s1 s2 t1 t2 | s1-s2:1 t1-t2:1 | -1");
+    assert_reads("s1,s2\ns3,t2\n", &defaults(), "s1 s2 s3 t2 | s1-s2:1 s3-t2:1 | -1");
 }
 
 #[test]
 fn a_comment_counts_vertices_only_if_the_ids_bear_it_out() {
-    for comment in ["20240131", "2024", "1"] {
+    for comment in ["20240131", "2024", "42", "1"] {
         assert_reads(format!("# {comment}\n1 2 3\n2 3 -1\n"), &defaults(), "1 2 3 | 1-2:3 2-3:-1 | 0");
     }
-    assert_refused("# 42\n1 2 3\n2 3 -1\n", &defaults(), "line 1: the comment 42 may count the vertices");
     assert_reads(
         "42 2\n1 2 3\n2 3 -1\n",
         &defaults(),
@@ -118,9 +123,8 @@ fn a_diagonal_below_all_other_values_is_no_similarity() {
     assert_advice_gives(",a,b,c\na,0,2,90\nb,2,0,92\nc,90,92,0\n", &plain(Some(10.0)), near);
     assert_advice_gives("a a 0\na b 2\na c 90\nb c 92\n", &plain(Some(10.0)), near);
     assert_advice_gives(",a,b,c\na,0,0,9\nb,0,0,9\nc,9,9,0\n", &plain(Some(5.0)), "a b c | a-b:5 a-c:-4 b-c:-4 | 0");
-    assert_reads("u,v,edit_distance\na,b,2\na,c,90\nb,c,92\n", &plain(Some(10.0)), near);
+    assert_advice_gives("u,v,edit_distance\na,b,2\na,c,90\nb,c,92\n", &plain(Some(10.0)), near);
     assert_reads(",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", &plain(Some(0.5)), "a b c | a-b:0.5 a-c:-0.5 b-c:0.5 | 0");
-    assert_eq!(read("u,v,district\na,b,-1\n", &defaults()).unwrap().reading.scale, Some(Scale::Linear));
 }
 
 #[test]
@@ -149,11 +153,18 @@ fn formats_are_read_as_they_say() {
     assert_reads("% asym unweighted\n1 2 1 1407470400\n", &defaults(), "1 2 | 1-2:1 | -1");
     assert_reads("% sym positive\n1 2\n1 2\n", &defaults(), "1 2 | 1-2:2 | -1");
     assert_reads("% bip signed\n% 1 1 2\n1 1 -1\n", &defaults(), "left/1 right/1 right/2 | left/1-right/1:-1 | 0");
+    assert_refused("% sym weighted\n1 2 -4\n2 3 5\n", &defaults(), "no natural zero");
+    assert_reads("% sym multiweighted\n1 2 5\n1 2 4\n2 3 1\n", &plain(Some(3.0)), "1 2 3 | 1-2:3 2-3:-2 | 0");
+    assert_reads("% sym multisigned\n1 2 -1\n1 2 -1\n", &defaults(), "1 2 | 1-2:-2 | 0");
     assert_refused("% sym dynamic\n1 2 -1 5\n", &defaults(), "dynamic");
 
     assert_reads("MULTICUT\nc first\n0 1 2\n#then\ncomment\n1 0 -3\n", &defaults(), "0 1 | 0-1:-1 | 0");
     assert_reads("2 1 10 0\n7 2\n8 1\n", &Options { format: Some(Format::Metis), ..defaults() }, "1 2 | 1-2:1 | -1");
-    assert_reads("3\na\nb\t99.5\nc\t80.5\tNA\n", &plain(Some(95.0)), "a b c | a-b:4.5 a-c:-14.5 | 0");
+    assert_advice_gives("3\na\nb\t99.5\nc\t80.5\tNA\n", &plain(Some(95.0)), "a b c | a-b:4.5 a-c:-14.5 | 0");
+    for rows in ["K 12\nE coli 1\nB 7 2 3\n", "K 12 0\nE coli 1 0\nB 7 2 3 0\n", "K 12 1 2\nE coli 3\nB 7\n"] {
+        let expected = "B 7 E coli K 12 | B 7-E coli:-1 B 7-K 12:0 E coli-K 12:1 | 0";
+        assert_reads(format!("3\n{rows}"), &plain(Some(2.0)), expected);
+    }
     assert_reads(
         "2\nStrain 1 0 0.5\nStrain 2 0.5 0\n",
         &plain(Some(1.0)),
@@ -186,9 +197,8 @@ fn clusters_come_in_every_tools_form() {
         "id1,id2\nA,B\nB,C\nD,E\n",
         "A,B\nB,C\nD,E\n",
         "id_l,id_r,match\nA,B,1\nB,C,1\nC,D,0\nD,E,1\n",
-        "z_minScore,z_maxScore,z_cluster,key,town\n1,1,7,A,x\n1,1,7,B,y\n1,1,7,C,y\n1,1,8,D,y\n1,1,8,E,x\n",
+        "z_minScore,z_maxScore,z_cluster,id,town\n1,1,7,A,x\n1,1,7,B,y\n1,1,7,C,y\n1,1,8,D,y\n1,1,8,E,x\n",
         "B\tB\nB\tA\nB\tC\nE\tE\nE\tD\n",
-        "representative,member\nB,B\nB,A\nB,C\nE,E\nE,D\n",
         "C\tA\tB\nD\tE\n",
         ",0\nA,x\nB,x\nC,x\nD,y\nE,y\n",
     ];
@@ -200,13 +210,13 @@ fn clusters_come_in_every_tools_form() {
         };
         let found = clusters(&spell("A B 1\nC D -1\nD E 1\nA E 1\n"), &spell(form));
         if form.starts_with("A,B") && ids[0] == "1" {
-            assert!(found.contains("add the header"), "{found}");
-        } else if !(form.starts_with("z_") && ids[0] == "1") {
+            assert!(found.contains("--side-columns id_l=1,id_r=2"), "{found}");
+        } else {
             assert_eq!(found, spell("A B C|D E"), "{form}");
         }
     }
     assert!(clusters("a b -1\n", "id_l,id_r,score\na,b,0.1\n").contains("scored pairs"));
-    assert!(clusters("a b -1\n", "id,cluster_0_5,cluster_0_9\na,1,2\n").contains("can be in"));
+    assert!(clusters("a b -1\n", "id,cluster_0_5,cluster_0_9\na,1,2\n").contains("cluster_id=cluster_0_9"));
 }
 
 #[test]

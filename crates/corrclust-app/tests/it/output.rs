@@ -49,7 +49,7 @@ fn compressed_files_are_written_by_name_and_read_by_content() {
         assert_eq!(show(&corrclust_app::read(Input::File(&path), &defaults()).unwrap()), "a b | a-b:-1 | 0");
         assert_eq!(read(packed.repeat(2), &defaults()).unwrap().problem.combined_repeats(), 199);
         assert!(read(&packed[..packed.len() - 3], &defaults()).is_err(), "{name} was cut short");
-        assert!(read_clusters(&Table::File(path), &corrclust_io::Ids::numbered(0)).is_ok());
+        assert!(corrclust_io::read_links(&Table::File(path), &corrclust_io::Ids::numbered(0)).is_ok());
     }
 }
 

@@ -23,24 +23,14 @@ fn listed_vertices_join_those_of_the_pairs() {
 }
 
 #[test]
-fn a_first_row_that_stands_out_from_a_list_of_records_is_not_taken_for_one() {
-    let (folder, names) = (Folder::new(), "ann\nbob\ncat\ndan\neve\nfay\ngus\nhal\n");
-    let pairs = "id_l,id_r,weight\nann,bob,-1\ncat,dan,1\neve,fay,1\ngus,hal,1\n";
-    let with = |list: String| Options { vertices: Some(folder.table("ids", list)), ..defaults() };
-    for list in [format!("Kunde\n{names}ivy\n"), format!("kunden_nr\n{names}ivy\n"), format!("kunde\n{names}")] {
-        assert_refused(pairs, &with(list), "can be a header or a record in no pair");
-    }
-    for (list, count) in [(format!("zoe\n{names}ivy\n"), 10), (format!("id\nKunde\n{names}"), 9), (names.into(), 8)] {
-        assert_eq!(read(pairs, &with(list)).unwrap().ids.len(), count);
-    }
-}
-
-#[test]
-fn the_fences_of_a_pasted_list_are_not_taken_for_records() {
+fn a_first_row_that_is_no_known_record_may_be_a_header() {
     let folder = Folder::new();
-    for list in ["```\na\nz\n```\n", "```csv\nid\na\nz\n```\n", "id\nz\n```\n"] {
-        let options = Options { vertices: Some(folder.table("ids", list)), ..defaults() };
-        assert_refused("a b -1\n", &options, "Markdown fence");
+    let with = |list, side_header| Options { vertices: Some(folder.table("ids", list)), side_header, ..defaults() };
+    for list in ["Kunde\nann\nzoe\n", "zoe\nann\n", "```\nann\n```x\n"] {
+        assert_refused("ann bo -1\n", &with(list, None), "--side-header");
+    }
+    for (list, header) in [("Kunde\nzoe\n", Some(true)), ("zoe\nann\n", Some(false)), ("ann\nzoe\n", Some(true))] {
+        assert_reads("ann bo -1\n", &with(list, header), "ann bo zoe | ann-bo:-1 | 0");
     }
 }
 

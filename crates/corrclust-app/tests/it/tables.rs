@@ -1,6 +1,6 @@
 use corrclust_app::Options;
 
-use crate::{assert_reads, assert_refused, both, defaults, read};
+use crate::{assert_reads, assert_refused, both, defaults};
 
 #[test]
 fn a_table_reads_the_same_however_it_was_saved() {
@@ -19,7 +19,6 @@ fn a_table_reads_the_same_however_it_was_saved() {
         // pandas
         ",x,y,z\n0,a,b,1.5\n1,b,c,-2.0\n",
         ",0,1,2\n0,a,b,1.5\n1,b,c,-2.0\n",
-        "0,1,2\na,b,1.5\nb,c,-2.0\n",
         // R's write.csv and write.table
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",\"a\",\"b\",1.5\n\"2\",\"b\",\"c\",-2\n",
         "\"V1\" \"V2\" \"V3\"\n\"1\" \"a\" \"b\" 1.5\n\"2\" \"b\" \"c\" -2\n",
@@ -56,27 +55,20 @@ fn ids_are_opaque() {
 
 #[test]
 fn a_column_of_ids_that_was_saved_as_floats_is_refused() {
-    let notes = |text| read(text, &defaults()).unwrap().reading.notes;
     let floats = "id_l,id_r,weight\n1,2.0,1\n2,3.0,-1\n";
-    assert_refused(floats, &defaults(), r#""2" and "2.0" are different ids"#);
+    assert_refused(floats, &defaults(), "saved as floats");
     let opaque = Options { id_columns: both("id_l", "id_r"), ..defaults() };
     assert_reads(floats, &opaque, "1 2 2.0 3.0 | 1-2.0:1 2-3.0:-1 | 0");
-    assert!(notes("6,7.0,1\n7,8,-1\n")[0].starts_with(r#""7" and "7.0" are different ids"#));
-    assert!(notes("u,v,w\n6.0,7.0,1\n7.0,8.0,-1\n").is_empty());
+    assert_reads("u,v,w\n6.0,7.0,-1\n", &defaults(), "6.0 7.0 | 6.0-7.0:-1 | 0");
 }
 
 #[test]
 fn an_unweighted_list_is_cluster_editing() {
-    for text in [
-        "a b\nb c\n",
-        "source,target\na,b\nb,c\n",
-        "from,to,note\na,b,seen\nb,c,\n",
-        "# FromNodeId\tToNodeId\na\tb\nb\tc",
-    ] {
+    for text in ["a b\nb c\n", "source,target\na,b\nb,c\n", "# FromNodeId\tToNodeId\na\tb\nb\tc"] {
         assert_reads(text, &defaults(), "a b c | a-b:1 b-c:1 | -1");
     }
-    assert_reads("u v\nv w\n", &defaults(), "u v w | u-v:1 v-w:1 | -1");
-    assert_reads("id1,id2\nid3,id4\n", &defaults(), "id1 id2 id3 id4 | id1-id2:1 id3-id4:1 | -1");
+    assert_refused("u v\nv w\n", &defaults(), "can be a header or a pair");
+    assert_reads("u v\nv w\n", &Options { header: Some(false), ..defaults() }, "u v w | u-v:1 v-w:1 | -1");
     assert_reads("p,q\n1,2\n", &defaults(), "1 2 | 1-2:1 | -1");
     assert_reads("p,q\na,b\n", &Options { header: Some(true), ..defaults() }, "a b | a-b:1 | -1");
     assert_reads("a b -5\n", &Options { unweighted: true, ..defaults() }, "a b | a-b:1 | -1");
@@ -85,10 +77,9 @@ fn an_unweighted_list_is_cluster_editing() {
 #[test]
 fn a_first_line_may_count_the_vertices() {
     assert_reads("4 2\n1 2 1\n2 3 -1\n", &defaults(), "1 2 3 4 | 1-2:1 2-3:-1 | 0");
-    assert_reads("# 4\n0\t1\t1\n1\t2\t-1\n", &defaults(), "0 1 2 3 | 0-1:1 1-2:-1 | 0");
-    assert_reads("# 3\n# made today\n# weight u v\n-1 1 2\n", &defaults(), "1 2 3 | 1-2:-1 | 0");
+    assert_reads("# 4\n0\t1\t1\n1\t3\t-1\n", &defaults(), "0 1 2 3 | 0-1:1 1-3:-1 | 0");
+    assert_reads("# 3\n# made today\n# weight u v\n-1 1 3\n", &defaults(), "1 2 3 | 1-3:-1 | 0");
     assert_reads("1 2\n2 3\n3 4\n", &defaults(), "1 2 3 4 | 1-2:1 2-3:1 3-4:1 | -1");
-    assert_reads("3 4\n1 2\n2 1\n2 3\n1 3\n", &defaults(), "1 2 3 | 1-2:1 1-3:1 2-3:1 | -1");
     let either = "3 2\n1 2\n1 3\n";
     assert_refused(either, &defaults(), "line 1: \"3 2\" can be a pair");
     assert_reads(either, &Options { header: Some(true), ..defaults() }, "1 2 3 | 1-2:1 1-3:1 | -1");
@@ -100,7 +91,7 @@ fn a_first_line_may_count_the_vertices() {
 #[test]
 fn columns_can_be_chosen_by_name_or_number() {
     let text = "s,x,y,t,z\n-1,a,b,5,9\n";
-    assert_refused(text, &defaults(), "--id-columns");
+    assert_refused(text, &defaults(), "--id-columns x,y");
     assert_refused(text, &Options { id_columns: both("x", "y"), ..defaults() }, "--weight-column");
     assert_refused(text, &Options { id_columns: both("x", "q"), ..defaults() }, "no column \"q\"");
     for (ids, weight) in [(both("x", "y"), "s"), (both("2", "3"), "1")] {
@@ -114,8 +105,8 @@ fn columns_can_be_chosen_by_name_or_number() {
 fn a_faulty_or_ambiguous_table_is_refused_with_line_and_cause() {
     let faults = [
         ("a,b,1\r\nb,c,x\r\n", "line 2: the weight \"x\" is not a number"),
-        ("a,b,NA\nb,c,1\n", "line 1: the weight \"NA\""),
-        ("1 2 1\n2 3 nan\n3 4 1\n4 5 1\n", "line 2: the weight is NaN"),
+        ("a,b,NA\nb,c,1\n", "line 1: the weight is missing"),
+        ("1 2 1\n2 3 nan\n3 4 1\n4 5 1\n", "line 2: the weight is missing"),
         ("a,b,1\n\nb,c\n", "line 3: the first row has 3 cells, but this row has 2"),
         ("u,v,w\na,b,1\nb,c,-0,5\n", "line 3: the header has 3 cells, but this row has 4"),
         ("a,b,\nb,c,1\n", "line 2: the first row has 2 cells, but this row has 3: the first lacks its weight"),
@@ -128,8 +119,8 @@ fn a_faulty_or_ambiguous_table_is_refused_with_line_and_cause() {
         ("weight,u,v\n1,a,b\n#DIV/0!,b,c\n", "line 3: the weight \"#DIV/0!\""),
         ("id,score\na,0.5\nb,0.7\n", "a pair needs two ids"),
         ("u,v,distance\na,b,3\n", "the numbers are distances"),
-        ("u,v,weight,weight\na,b,1,-1\n", "two columns are called \"weight\""),
-        ("0,a,b,1\n1,b,c,-1\n2,c,d,1\n", "it may be an index"),
+        ("u,v,weight,weight\na,b,1,-1\n", "--weight-column 4"),
+        ("0,a,b,1\n1,b,c,-1\n2,c,d,1\n", "--id-columns 2,3"),
         ("a,b,1e18\nb,c,-1e18\n", "too large"),
         ("a\0b\0", "not text"),
         ("PK\x03\x04xx", "zip archive"),

@@ -93,7 +93,7 @@ fn hits_in_chosen_columns_are_not_taken_for_the_usual_ones() {
 
     assert_refused("a\tb\t1e-30\nb\tc\t1e-50\na\tc\t0.1\n", &at(1e-10), "may be e-values");
     let fifth = Options { weight_column: Some("5".into()), ..last };
-    assert_refused("a\t290\tb\t220\t1e-30\nb\t220\ta\t290\t1e-30\n", &fifth, "a later column has the ids");
+    assert_refused("a\t290\tb\t220\t1e-30\nb\t220\ta\t290\t1e-30\n", &fifth, "--id-columns 1,3");
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn probabilities_become_log_odds() {
 
 #[test]
 fn scores_with_no_negative_evidence_need_a_choice() {
-    let text = "a b 0.7\nb c 0.4\nc c -1\n";
+    let text = "a b 0.7\nb c 0.4\nc c 1\n";
     assert_refused(text, &defaults(), "--threshold T");
     assert_refused(text, &defaults(), "--unlisted -1");
     assert_reads(text, &Options { threshold: Some(0.5), ..defaults() }, "a b c | a-b:0.2 b-c:-0.1 | 0");

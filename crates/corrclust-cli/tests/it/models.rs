@@ -25,7 +25,7 @@ fn unlisted_pairs_within_a_group_are_free() {
     folder.ok("solve e.csv --bipartite --summary s.json");
     assert_eq!(folder.json("s.json")["cost"], 0);
     folder.write("g.csv", "id,group\nA,g\nB,g\n");
-    assert_fails(folder.run("solve e.csv --groups g.csv"), 2, "none of the ids");
+    assert_fails(folder.run("solve e.csv --groups g.csv"), 2, "none of these ids");
     folder.write("g.csv", "id,group\na,g\na,h\n");
     assert_fails(folder.run("solve e.csv --groups g.csv"), 2, "\"a\" has two groups");
 }

@@ -32,24 +32,36 @@ impl IdColumn {
         if let DataType::Dictionary(_, values) = data_type { values } else { data_type }
     }
 
-    pub fn new(array: &ArrayRef) -> Result<Self> {
-        let data_type = Self::value_type(array.data_type());
-        if data_type.is_numeric() {
-            // R and pandas hold whole ids in floating point; 7.0 there is the id 7.
-            let cast = arrow_cast::cast;
-            let integers = cast(array, &DataType::Int64)?;
-            let is_exact =
-                || cast(&integers, data_type).is_ok_and(|back| cast(array, data_type).is_ok_and(|own| *back == *own));
-            if integers.null_count() == array.logical_null_count() && (data_type.is_integer() || is_exact()) {
-                return Ok(Self::Integers(integers.as_primitive::<Int64Type>().clone()));
-            }
-            if data_type.is_floating() {
-                bail!(
-                    "a column of ids holds numbers that are missing or not whole; check the choice of columns, or cast it to text"
-                );
-            }
+    /// The type that holds the ids of both, each spelled as it was.
+    pub fn common_type(one: &DataType, other: &DataType) -> DataType {
+        // A column with a gap turns to floats in pandas, beside one that stays whole.
+        let fits_i64 = |it: &DataType| it.is_floating() || it.is_integer() && *it != DataType::UInt64;
+        match (Self::value_type(one), Self::value_type(other)) {
+            (one, other) if one == other => one.clone(),
+            (DataType::Null, only) | (only, DataType::Null) => only.clone(),
+            (one, other) if fits_i64(one) && fits_i64(other) => DataType::Int64,
+            _ => DataType::Utf8,
         }
-        Self::of_texts(array)
+    }
+
+    /// A whole number is spelled as one, whatever its type and the rest of its column: 7.00 is the id 7. NaN is null.
+    pub fn new(array: &ArrayRef) -> Result<Self> {
+        let (data_type, cast) = (Self::value_type(array.data_type()), arrow_cast::cast);
+        if !data_type.is_numeric() {
+            return Self::of_texts(array);
+        }
+        let integers = cast(array, &DataType::Int64)?;
+        let is_exact =
+            || cast(&integers, data_type).is_ok_and(|back| cast(array, data_type).is_ok_and(|own| *back == *own));
+        if integers.null_count() == array.logical_null_count() && (data_type.is_integer() || is_exact()) {
+            return Ok(Self::Integers(integers.as_primitive::<Int64Type>().clone()));
+        }
+        let texts = cast(array, &DataType::Utf8)?;
+        let texts = texts.as_string::<i32>().iter().map(|text| {
+            let whole = text?.split_once('.').filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0'));
+            whole.map(|(whole, _)| whole).or(text).filter(|&text| text != "NaN")
+        });
+        Ok(Self::Texts(texts.collect()))
     }
 
     /// Any values as text.

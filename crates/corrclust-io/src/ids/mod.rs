@@ -10,7 +10,7 @@ mod texts;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use arrow_schema::DataType;
 use corrclust::Vertex;
@@ -24,7 +24,7 @@ pub(crate) use keys::{PLAIN_NUMBERS, small_number};
 pub(crate) use rank::replace;
 pub(crate) use texts::Texts;
 
-use crate::Result;
+use crate::{ReadOptions, Result};
 
 /// The sources of the first and second records of the pairs, where each column of ids is a table of its own.
 pub(crate) const TWO_TABLES: [&str; 2] = ["left", "right"];
@@ -105,7 +105,7 @@ impl Run {
 }
 
 /// What the input says of its ids and, in a link job, its sources.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct IdTypes {
     pub id: DataType,
     pub source: Option<DataType>,
@@ -115,11 +115,13 @@ pub(crate) struct IdTypes {
     pub is_uuid: bool,
     /// What a table of records is likely to call the id and the source: `firm_id`, if the pairs have `firm_id_l`.
     pub columns: [Option<String>; 2],
+    /// The options that the pairs were read with, some of which are for the tables that name their records.
+    pub options: Arc<ReadOptions>,
 }
 
 impl IdTypes {
     pub fn new(id: DataType, source: Option<DataType>) -> Self {
-        Self { id, source, two_tables: false, is_uuid: false, columns: [None, None] }
+        Self { id, source, two_tables: false, is_uuid: false, columns: [None, None], options: Arc::default() }
     }
 
     pub fn integer() -> Self {
@@ -205,12 +207,6 @@ impl Ids {
     pub(crate) fn is_numbered(&self) -> bool {
         self.is_empty()
             || matches!(self.plain_run(), Some(Run { numbers: Numbers::Range(range), .. }) if range.start == 1)
-    }
-
-    /// Whether all ids are plain numbers, as the names of clusters often are too.
-    pub(crate) fn are_numbers(&self) -> bool {
-        self.plain_run().is_some()
-            || !self.has_sources() && self.texts().all(|id| id.parse::<i128>().is_ok()) && self.runs().is_empty()
     }
 
     /// Whether this is a link job, whose ids belong to sources.

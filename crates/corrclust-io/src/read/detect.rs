@@ -11,8 +11,8 @@ pub struct Preamble {
     /// The first two, in lower case.
     pub first: String,
     pub second: String,
-    /// The first `#` comment that is one whole number, and its line.
-    pub count: Option<(u64, u64)>,
+    /// The first `#` comment that is one whole number.
+    pub count: Option<u64>,
     /// The `#` comment that may name the columns: BLAST's list of fields, or else the last.
     pub names: Option<Vec<u8>>,
     is_transclust: bool,
@@ -66,7 +66,7 @@ fn take_preamble(text: &mut Text) -> Result<Preamble> {
             *unset = lower;
         }
         let words = line.strip_prefix(b"#").map(<[u8]>::trim_ascii);
-        preamble.count = preamble.count.or(words.and_then(whole_number).map(|count| (count, text.line())));
+        preamble.count = preamble.count.or(words.and_then(whole_number));
         if !preamble.names.as_ref().is_some_and(|names| names.starts_with(FIELDS)) {
             preamble.names = words.map(<[u8]>::to_vec);
         }

@@ -24,7 +24,7 @@ pub(super) fn check(start: &[u8], extension: &str, options: &ReadOptions) -> Res
             return Err(Error::ambiguous(
                 "these rows end in NetworkX's attributes; to keep their weights, save with write_weighted_edgelist",
             )
-            .advise("if every row is an edge of weight 1", "unweighted"));
+            .advise("if every row is an edge of weight 1", "id_columns=1,2 unweighted"));
         }
         _ => return Ok(()),
     };

@@ -20,9 +20,15 @@ pub struct Listing {
     /// What the numbers mean; `None` if the input has none, and every pair has the number 1.
     pub scale: Option<Scale>,
     /// Whether they were written as percentages, of which `98%` is 0.98.
-    pub has_percentages: bool,
+    pub(crate) has_percentages: bool,
     /// Whether their column is named as one of verdicts, in which 1 and 0 stand for yes and no.
     pub has_verdicts: bool,
+    /// Whether they are ratings, which have no natural zero.
+    pub(crate) has_ratings: bool,
+    /// The scores of records with themselves that are not among the pairs.
+    pub(crate) diagonal: Vec<Pair>,
+    /// The first pairs as text, to show in a question.
+    pub(crate) first_rows: Vec<Vec<String>>,
     /// The weight of an unlisted pair, if the format states it.
     pub unlisted: Option<f64>,
     /// How repeated pairs combine, if the format states it.
@@ -47,8 +53,7 @@ impl Listing {
 
     /// Pairs that name their vertices by rank already.
     pub(crate) fn of_vertices(format: Format, ids: Ids, pairs: Vec<Pair>, scale: Option<Scale>) -> Self {
-        let notes = note_on_floats(&ids).into_iter().collect();
-        let (unlisted, repeats, rules, columns) = Default::default();
+        let (unlisted, repeats, rules, columns, notes, diagonal, first_rows) = Default::default();
         Self {
             ids,
             pairs,
@@ -56,6 +61,9 @@ impl Listing {
             scale,
             has_percentages: false,
             has_verdicts: false,
+            has_ratings: false,
+            diagonal,
+            first_rows,
             unlisted,
             repeats,
             bipartite: false,
@@ -73,6 +81,21 @@ impl Listing {
         if let Some(twice) = places.iter().position(|&v| std::mem::replace(&mut is_taken[v as usize], true)) {
             bail!("the name {} is used twice", quote(names[twice]));
         }
+        self.renumber(ids, &places);
+        Ok(())
+    }
+
+    /// Drops the other vertices, and their pairs.
+    pub(crate) fn retain(&mut self, is_kept: &[bool]) -> Result<()> {
+        let names: Vec<_> =
+            (0..).zip(is_kept).filter(|(_, is_kept)| **is_kept).map(|(v, _)| self.ids.name(v)).collect();
+        let (ids, kept) =
+            Ids::numbered(0).joined(&names.iter().map(|name| &**name).collect::<Vec<_>>(), self.ids.types.clone())?;
+        let mut kept = kept.into_iter();
+        let places: Vec<_> =
+            is_kept.iter().map(|is_kept| is_kept.then(|| kept.next()).flatten().unwrap_or(0)).collect();
+        drop(names);
+        self.pairs.retain(|pair| is_kept[pair.u as usize] && is_kept[pair.v as usize]);
         self.renumber(ids, &places);
         Ok(())
     }
@@ -118,19 +141,9 @@ impl Listing {
         }
         self.ids = ids;
         replace(&mut self.pairs, |v| places[v as usize]);
+        replace(&mut self.diagonal, |v| places[v as usize]);
         for (u, v) in self.rules.must_link.iter_mut().chain(&mut self.rules.cannot_link) {
             (*u, *v) = (places[*u as usize], places[*v as usize]);
         }
     }
-}
-
-/// pandas and R write the id 7 as `7.0` in a column that has a gap, and as `7` in the other.
-pub(super) fn note_on_floats(ids: &Ids) -> Option<String> {
-    let float = ids.first_such(|name| name.strip_suffix(".0").is_some_and(|whole| ids.find(whole).is_some()))?;
-    let whole = float.strip_suffix(".0")?;
-    Some(format!(
-        "{} and {} are different ids; was a column saved as floats?",
-        quote(whole),
-        quote(format!("{whole}.0"))
-    ))
 }

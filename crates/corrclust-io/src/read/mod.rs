@@ -22,14 +22,14 @@ use formats::{dense, gr, market, matrix, metis, pair_list, phylip, triangle};
 pub use listing::Listing;
 use open::Opened;
 pub(crate) use open::{extension, with_text};
-pub use side::{Answer, Clusters, Links, Records, Vertices};
 #[cfg(feature = "arrow")]
-pub use side::{Plan, plan_links, plan_pairs, plan_records};
+pub use side::Plan;
+pub use side::{Answer, Clusters, Links, Records, Vertices};
 pub use side::{
     read_answer, read_clusters, read_clusters_and_verdicts, read_columns, read_groups, read_labels, read_links,
     read_masses, read_vertices,
 };
-pub use tables::names_pairs;
+pub(crate) use tables::SAMPLE_ROWS;
 use tables::{Expect, Layout};
 
 use crate::error::bail;
@@ -73,13 +73,13 @@ pub enum Input<'a> {
         /// The number of rows.
         size: usize,
     },
-    /// The same, with an id for each row.
+    /// A matrix with an id for each row and for each column.
     #[cfg(feature = "arrow")]
     LabelledMatrix {
         /// The entries, row by row.
         values: &'a [f64],
-        /// The ids.
-        labels: arrow_array::ArrayRef,
+        /// The ids of the rows, and those of the columns.
+        labels: [arrow_array::ArrayRef; 2],
     },
     /// A matrix of any shape whose rows and columns are the records of two tables.
     Rectangle {
@@ -112,13 +112,20 @@ impl<'a> Input<'a> {
 pub fn read(input: Input, options: &ReadOptions) -> Result<Listing> {
     options.check()?;
     let path = input.path();
-    let listing = parallel::with_threads(options.threads, || read_input(input, options)).and_then(|listing| {
+    let listing = parallel::with_threads(options.threads, || read_input(input, options)).and_then(|mut listing| {
         if options.two_tables && !listing.ids.types.two_tables {
             return Err(Error::in_option(
                 "two_tables",
                 format_args!("does not go with the format {}", listing.format.name()),
             ));
         }
+        let show = |pair: &corrclust::Pair| {
+            let ends = [pair.u, pair.v].map(|v| listing.ids.name(v).into_owned());
+            ends.into_iter().chain(listing.scale.map(|_| format!("{:?}", pair.weight))).collect()
+        };
+        listing.first_rows = listing.pairs.iter().take(4).map(show).collect();
+        listing.ids.types.options = options.clone().into();
+        crate::checks::check_ids(&mut listing, options)?;
         options.check_memory(listing.ids.len(), listing.pairs.len(), 0).map(|()| listing)
     });
     listing.map_err(|error| if let Some(path) = path { error.in_file(path) } else { error })
@@ -145,10 +152,7 @@ fn read_input(input: Input, options: &ReadOptions) -> Result<Listing> {
             dense::listing(Format::Matrix, values, shape, 0, &ReadOptions { two_tables: true, ..options.clone() })
         }
         #[cfg(feature = "arrow")]
-        Input::LabelledMatrix { values, labels } => {
-            let mut listing = dense::listing(Format::Matrix, values, [labels.len(); 2], 0, options)?;
-            formats::arrow::label(&mut listing, &labels).map(|()| listing)
-        }
+        Input::LabelledMatrix { values, labels } => formats::arrow::read_matrix(values, &labels, options),
     }
 }
 
@@ -169,7 +173,7 @@ fn read_text(mut text: Text, extension: &str, options: &ReadOptions) -> Result<L
         matches!(format, Format::Table | Format::Multicut | Format::Blast | Format::Konect | Format::Transclust);
     if options.picks_columns() && !is_list && (format != Format::MatrixMarket || !options.unweighted) {
         let cause = format_args!("this is read as {}, which has no columns to choose", format.name());
-        return Err(Error::of_kind(ErrorKind::Usage, cause).advise("for a table", "format=table"));
+        return Err(Error::of_kind(ErrorKind::Usage, cause));
     }
     match format {
         Format::Parquet | Format::Arrays => bail!("this is text, not {}", format.name()),
@@ -182,11 +186,16 @@ fn read_text(mut text: Text, extension: &str, options: &ReadOptions) -> Result<L
         Format::Table | Format::Multicut | Format::Blast | Format::Konect | Format::Transclust | Format::Matrix => {
             let mut layout = Layout::sniff(&mut text, options.delimiter, Expect::Pairs)?;
             let titles = if options.header == Some(false) { 0 } else { layout.skip_title(&mut text) };
-            let is_open = format == Format::Table && options.format.is_none() && !options.picks_columns();
-            let mut listing = if format == Format::Matrix || is_open && matrix::looks_square(&mut text, &layout)? {
+            let is_open = options.format.is_none() && format == Format::Table && !options.picks_columns();
+            let mut listing = if format == Format::Matrix || is_open && matrix::is_certain(&layout)? {
                 matrix::read(text, layout, options)?
             } else {
-                pair_list::read(text, layout, format, &preamble, options)?
+                let offers = if is_open { matrix::offers(&layout, options) } else { Vec::new() };
+                let offer = |error: Error, (when, options)| error.advise(when, options);
+                pair_list::read(text, layout, format, &preamble, options).map_err(|error| match error.kind() {
+                    ErrorKind::Ambiguous => offers.into_iter().fold(error, offer),
+                    _ => error,
+                })?
             };
             listing.notes.extend((titles > 0).then(|| format!("rows passed over above the table: {titles}")));
             Ok(listing)

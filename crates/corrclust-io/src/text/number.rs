@@ -101,13 +101,21 @@ pub(crate) fn is_number(text: &[u8]) -> bool {
 /// Whether a cell is one of the ways in which programs write a missing number.
 #[inline]
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
-    matches!(cell, b"" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"NaN" | b"nan" | b"NULL" | b"null" | b"None" | b"<NA>")
+    matches!(
+        cell,
+        b"" | b"NA" | b"N/A" | b"n/a" | b"#N/A" | b"NaN" | b"nan" | b"NULL" | b"null" | b"None" | b"<NA>" | b"\\N"
+    )
+}
+
+/// Whether a cell could be the seconds since 1970, from 1980 to 2100.
+pub(crate) fn is_time(cell: &str) -> bool {
+    cell.parse().is_ok_and(|seconds: f64| (3e8..4.1e9).contains(&seconds))
 }
 
 /// A number with a decimal comma, grouped digits or a typographic minus.
 #[cold]
 fn local_number(text: &[u8], delimiter: Delimiter) -> Result<f64> {
-    if text.is_empty() {
+    if is_missing(text) {
         bail!("the weight is missing");
     }
     let spelled = String::from_utf8_lossy(text).trim().replace('\u{2212}', "-");

@@ -25,7 +25,7 @@ pub enum TableFormat {
     Tsv,
     /// Parquet, with ids in the type that the input gave them.
     Parquet,
-    /// CSV to open in a spreadsheet: it has a byte order mark, and [`spreadsheet_text`] guards each id.
+    /// CSV to open in a spreadsheet: it has a byte order mark, and [`crate::guarded_cell`] guards each id.
     Spreadsheet,
 }
 
@@ -151,7 +151,7 @@ impl<'a> ClusterTable<'a> {
         let mut text = Vec::with_capacity(32 * rows.len());
         // Looking all leaders up first lets their cache misses overlap.
         let leaders: Vec<_> = rows.clone().map(|v| self.leader(v)).collect();
-        if self.names.is_none() && self.ids.are_plain_runs() {
+        if self.names.is_none() && format != TableFormat::Spreadsheet && self.ids.are_plain_runs() {
             let numbers: Vec<_> = leaders.iter().map(|&leader| self.ids.stem_and_number(leader)).collect();
             for (v, leader) in rows.zip(numbers) {
                 let (own, mut digits) = (self.ids.stem_and_number(v as Vertex), itoa::Buffer::new());
@@ -170,7 +170,7 @@ impl<'a> ClusterTable<'a> {
         let mut push = |cell: &str, end: u8| {
             push_cell(
                 &mut text,
-                &if format == TableFormat::Spreadsheet { spreadsheet_text(cell) } else { cell.into() },
+                &if format == TableFormat::Spreadsheet { crate::guarded_cell(cell) } else { cell.into() },
                 delimiter,
             );
             text.push(end);

@@ -10,10 +10,8 @@ use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
 use super::clusters::push_cell;
-use crate::{Result, TableFormat, spreadsheet_text};
+use crate::{Result, TableFormat, guarded_cell};
 
-/// A spreadsheet rounds a number of more digits.
-const MOST_DIGITS: usize = 15;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Writes a table. For a spreadsheet, [`guarded_cell`] guards all but the columns of fractions.
@@ -47,56 +45,4 @@ pub fn write_table(out: &mut (dyn Write + Send), format: TableFormat, table: &Re
         }
     }
     Ok(out.write_all(&rows)?)
-}
-
-/// Puts an apostrophe before a text that a spreadsheet would run as a formula, or would save as another number or
-/// as a date: `007`, `1e5`, `1.10`, `3-4`, `SEPT2`. [`unguarded_cell`] undoes it.
-pub fn guarded_cell(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
-}
-
-/// The text that [`guarded_cell`] was given.
-pub fn unguarded_cell(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
-}
-
-/// A text that looks guarded already is guarded again, so that no two texts give one cell.
-fn needs_guard(text: &str) -> bool {
-    let text = text.trim_start_matches('\'');
-    let is_altered =
-        |number: f64| number.to_string() != text || text.bytes().filter(u8::is_ascii_digit).count() > MOST_DIGITS;
-    let has_digit = text.contains(|c: char| c.is_ascii_digit());
-    spreadsheet_text(text) != text || has_digit && text.parse().map_or_else(|_| is_like_a_date(text), is_altered)
-}
-
-/// Digits with only the marks of dates and times, and perhaps the name of a month.
-fn is_like_a_date(text: &str) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    let letters = text.trim_matches(|c: char| c.is_ascii_digit() || "-/.,: ".contains(c)).to_ascii_lowercase();
-    letters.is_empty() || letters.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(&letters))
-}
-
-#[test]
-fn a_guarded_cell_reads_back_and_plain_ids_stay_plain() {
-    for text in
-        ["=1+1", "@x", "-x", "007", "1e5", "1.10", "+5", "1234567890123456", "'=x", "''007", "3-4", "1/2", "SEPT2"]
-    {
-        assert_eq!((&*guarded_cell(text), unguarded_cell(&guarded_cell(text))), (&*format!("'{text}"), text));
-    }
-    for text in ["", "7", "-7", "1.5", "crm/007", "'t Hooft", "nan", "r1", "may", "mark2"] {
-        assert_eq!((&*guarded_cell(text), unguarded_cell(text)), (text, text));
-    }
 }

@@ -72,6 +72,18 @@ impl<'a> Batches<'a> {
         self.schema().fields().iter().map(|field| field.name().clone()).collect()
     }
 
+    /// The columns that pandas has marked as the index of its frame. It stores them last.
+    pub fn index(&self) -> Vec<String> {
+        let marked = self.schema().metadata().get("pandas").and_then(|json| serde_json::from_str(json).ok());
+        let marked: serde_json::Value = marked.unwrap_or_default();
+        marked["index_columns"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|name| Some(name.as_str()?.into()))
+            .collect()
+    }
+
     /// The number of rows, if it is known. A short stream has shown its end to [`Self::sampler`].
     pub fn rows(&self) -> Option<usize> {
         match self {

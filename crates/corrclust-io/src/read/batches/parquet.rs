@@ -9,11 +9,13 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use bytes::Bytes;
 use corrclust::parallel;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
 use parquet::file::reader::ChunkReader;
 
 use crate::error::bail;
-use crate::ids::PENDING_PAIRS;
+use crate::ids::{IdColumn, PENDING_PAIRS};
 use crate::read::tables::SAMPLE_ROWS;
 use crate::{Error, Result};
 
@@ -54,10 +56,15 @@ impl Location {
     }
 
     fn metadata(&self) -> Result<ArrowReaderMetadata> {
-        Ok(match self {
-            Self::Path(path, _) => ArrowReaderMetadata::load(&File::open(path)?, Default::default())?,
-            Self::Bytes(bytes) => ArrowReaderMetadata::load(bytes, Default::default())?,
-        })
+        let load = |skips_types: bool| -> Result<_> {
+            let options = ArrowReaderOptions::new().with_skip_arrow_metadata(skips_types);
+            Ok(match self {
+                Self::Path(path, _) => ArrowReaderMetadata::load(&File::open(path)?, options)?,
+                Self::Bytes(bytes) => ArrowReaderMetadata::load(bytes, options)?,
+            })
+        };
+        // Polars notes types that Arrow does not have, such as Int128. Parquet's own then serve.
+        load(false).or_else(|_| load(true))
     }
 }
 
@@ -73,13 +80,19 @@ impl Parquet {
             let partitions = location.partitions().iter().filter(|(name, _)| metadata.schema().index_of(name).is_err());
             stored.chain(partitions.map(|(name, _)| Field::new(name, DataType::Utf8, true))).collect()
         };
-        let fields = fields_of(&files[0]);
-        let differs =
-            |file: &&(Location, _)| !fields_of(file).iter().map(Field::name).eq(fields.iter().map(Field::name));
-        if let Some((location, _)) = files.iter().find(differs) {
-            return Err(location.fault(Error::new("the Parquet files have different columns")));
+        let mut fields = fields_of(&files[0]);
+        for file in &files[1..] {
+            let own = fields_of(file);
+            if !own.iter().map(Field::name).eq(fields.iter().map(Field::name)) {
+                return Err(file.0.fault(Error::new("the Parquet files have different columns")));
+            }
+            // Each part is decoded in its own types, but ids are written back in one.
+            for (field, own) in fields.iter_mut().zip(own) {
+                field.set_data_type(IdColumn::common_type(field.data_type(), own.data_type()));
+            }
         }
-        Ok(Self { files, schema: Schema::new(fields).into() })
+        let schema = Schema::new(fields).with_metadata(files[0].1.schema().metadata().clone()).into();
+        Ok(Self { files, schema })
     }
 
     pub fn schema(&self) -> SchemaRef {

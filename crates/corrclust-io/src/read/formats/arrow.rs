@@ -12,46 +12,49 @@ use crate::error::{bail, quote};
 use crate::ids::{Batch, Collector, IdColumn, IdTypes, PLAIN_NUMBERS};
 use crate::read::Listing;
 use crate::read::batches::Batches;
-use crate::read::tables::contradictions::check_table;
-use crate::read::tables::{Columns, Description, Names, Weights};
+use crate::read::tables::{Columns, Content, Description, Weights};
 use crate::text::Delimiter;
-use crate::{Format, ReadOptions, Result};
+use crate::{Error, ErrorKind, Format, ReadOptions, Result};
 
 pub fn read(mut batches: Batches, options: &ReadOptions) -> Result<Listing> {
     let (schema, names, sampler) = (batches.schema(), batches.names(), batches.sampler()?);
-    let table = Description { names: Names::new(&names), has_names: true, sample: &|column| sampler.column(column) };
-    let columns = Columns::find(&table, options)?;
-    let types = types_of(&schema, &columns)?;
+    let sample = |column| sampler.column(column);
+    let table = Description::new(&names, true, &batches.index(), &sample);
+    // The Python package says if it could take this frame as a matrix.
+    let offer = |error: Error| match (error.kind(), schema.metadata().get("corrclust").map(String::as_str)) {
+        _ if options.picks_columns() => error,
+        (ErrorKind::Ambiguous, Some("square")) => error.advise("if this is a square matrix", "format=matrix"),
+        (ErrorKind::Ambiguous, Some(_)) => error.advise("if it is a matrix of two tables", "format=matrix two_tables"),
+        _ => error,
+    };
+    let columns = Columns::find(&table, options).map_err(offer)?;
+    let mut types = types_of(&schema, &columns)?;
+    if types.id == DataType::Int64 && columns.ids.iter().any(|&column| table.content(column) == Content::Fractions) {
+        types.id = DataType::Utf8;
+    }
     let mut collector = Collector::new(batches.rows(), options);
     batches.for_each_wave(&columns.used().collect::<Vec<_>>(), |parts| {
         collector
             .extend(parts, |part, batch| part.for_each(|rows, before| parse(rows, before, &columns, batch)))
             .map(drop)
     })?;
-    let listing = columns.listing(Format::Parquet, &table, collector, types)?;
-    check_table(&listing, &table, &columns, options)?;
-    Ok(listing)
+    columns.listing(Format::Parquet, &table, collector, types)
 }
 
-/// Names the vertices of a square matrix.
-pub fn label(listing: &mut Listing, labels: &ArrayRef) -> Result<()> {
-    let (column, id) = (IdColumn::new(labels)?, id_type(&Field::new("labels", labels.data_type().clone(), true))?);
-    let names: Vec<String> = (0..labels.len()).map(|row| column.text(row, &mut itoa::Buffer::new()).into()).collect();
-    dense::label(listing, &names, IdTypes::new(id, None))
+/// A matrix with the labels of its rows and of its columns.
+pub fn read_matrix(values: &[f64], labels: &[ArrayRef; 2], options: &ReadOptions) -> Result<Listing> {
+    let [beside, above] = labels.each_ref().map(|labels| -> Result<_> {
+        let (column, id) = (IdColumn::new(labels)?, id_type(&Field::new("labels", labels.data_type().clone(), true))?);
+        Ok(((0..labels.len()).map(|row| column.text(row, &mut itoa::Buffer::new()).into()).collect::<Vec<_>>(), id))
+    });
+    let ((beside, id), (above, other)) = (beside?, above?);
+    let types = IdTypes::new(if options.two_tables { IdColumn::common_type(&id, &other) } else { id }, None);
+    dense::labelled(Format::Matrix, values, [beside.len(), above.len()], [&beside, &above], types, options)
 }
 
 fn types_of(schema: &Schema, columns: &Columns) -> Result<IdTypes> {
     let common_type = |[left, right]: [usize; 2]| -> Result<_> {
-        let (left, right) = (id_type(schema.field(left))?, id_type(schema.field(right))?);
-        // A column with a gap turns to floats in pandas, beside one that stays whole.
-        let fits_i64 = |data_type: &DataType| data_type.is_numeric() && *data_type != DataType::UInt64;
-        Ok(if left == right {
-            left
-        } else if fits_i64(&left) && fits_i64(&right) {
-            DataType::Int64
-        } else {
-            DataType::Utf8
-        })
+        Ok(IdColumn::common_type(&id_type(schema.field(left))?, &id_type(schema.field(right))?))
     };
     if let Some(field) = columns.weights.map(|weights| schema.field(weights.column)) {
         let data_type = IdColumn::value_type(field.data_type());
@@ -103,10 +106,8 @@ impl Values {
 fn parse(table: &RecordBatch, rows_before: usize, columns: &Columns, batch: &mut Batch) -> Result<()> {
     let id_columns = if columns.sources.is_some() { 4 } else { 2 };
     let cells: Vec<_> = table.columns()[..id_columns].iter().map(IdColumn::new).collect::<Result<_>>()?;
-    let values = columns
-        .weights
-        .map(|weights| Ok::<_, crate::Error>((Values::new(table.column(id_columns))?, weights)))
-        .transpose()?;
+    let values =
+        columns.weights.map(|weights| Ok::<_, Error>((Values::new(table.column(id_columns))?, weights))).transpose()?;
     if let [IdColumn::Integers(left), IdColumn::Integers(right)] = &cells[..]
         && !columns.two_tables
         && table.columns().iter().all(|column| column.logical_null_count() == 0)

@@ -1,13 +1,13 @@
 //! What a dense matrix means, whether it came from text or from memory.
 
-use corrclust::parallel;
+use corrclust::{Pair, parallel};
+use hashbrown::HashMap;
 
 use super::sparse::{asymmetric_network, ids_of};
-use crate::error::bail;
+use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes, TWO_TABLES};
 use crate::read::Listing;
-use crate::read::tables::contradictions::check_diagonal;
-use crate::{Format, ReadOptions, Result};
+use crate::{Error, Format, ReadOptions, Result};
 
 /// Reading down the columns of so many rows stays in the cache.
 const TILE: usize = 32;
@@ -59,8 +59,10 @@ pub fn listing(
         },
     )?;
     let mut listing = Listing { bipartite, ..Listing::of_vertices(format, ids, collector.pairs, Some(scale)) };
-    if !bipartite {
-        check_diagonal(&listing, &values.iter().step_by(columns + 1).copied().collect::<Vec<_>>(), options)?;
+    // An adjacency matrix has zeros on its diagonal too, but also elsewhere.
+    if !bipartite && (!options.network || 20 * listing.pairs.len() >= 9 * rows * rows.saturating_sub(1)) {
+        let diagonal = (0..).zip(values.iter().step_by(columns + 1)).filter(|(_, value)| value.is_finite());
+        listing.diagonal = diagonal.map(|(v, &value)| Pair::new(v, v, value)).collect();
     }
     let missing: usize = missing.iter().sum();
     listing.notes.extend(shape.map(String::from));
@@ -68,14 +70,55 @@ pub fn listing(
     Ok(listing)
 }
 
-/// Names the vertices of a square matrix by the labels of its rows.
-pub fn label(listing: &mut Listing, labels: &[String], types: IdTypes) -> Result<()> {
-    if !listing.bipartite {
-        return listing.rename(&labels.iter().map(String::as_str).collect::<Vec<_>>(), types);
+/// The same with labels beside the rows and above the columns. Either may be missing, or repeat the other in any order.
+///
+/// Where they differ, as after R has mended the names of the columns, those beside count.
+pub fn labelled(
+    format: Format,
+    values: &[f64],
+    shape @ [rows, columns]: [usize; 2],
+    [beside, above]: [&[String]; 2],
+    types: IdTypes,
+    options: &ReadOptions,
+) -> Result<Listing> {
+    if rows != columns && !options.two_tables {
+        return Err(not_square(rows, columns));
     }
-    let names: Vec<_> =
-        TWO_TABLES.iter().flat_map(|source| labels.iter().map(move |label| format!("{source}/{label}"))).collect();
-    listing.rename(&names.iter().map(String::as_str).collect::<Vec<_>>(), types.of_two_tables())
+    let places: HashMap<_, _> = above.iter().zip(0_usize..).filter(|_| !options.two_tables).collect();
+    let order: Vec<_> = beside.iter().map(|label| places.get(label).copied()).collect();
+    let mut listing = match order.iter().enumerate().position(|(row, column)| column.is_some_and(|at| at != row)) {
+        None => listing(format, values, shape, 1, options)?,
+        Some(row) if order.contains(&None) => {
+            let cause =
+                format_args!("{} labels a row and another column, and other labels differ", quote(&beside[row]));
+            return Err(Error::ambiguous(cause).advise("if rows and columns are two tables", "two_tables"));
+        }
+        Some(_) => {
+            let ordered = values.chunks(columns).flat_map(|row| order.iter().flatten().map(|&column| row[column]));
+            listing(format, &ordered.collect::<Vec<_>>(), shape, 1, options)?
+        }
+    };
+    let labels = if beside.is_empty() { above } else { beside };
+    if options.two_tables && !labels.is_empty() {
+        let numbers = crate::read::tables::numbered_names(rows.max(columns));
+        let side = |side: usize| {
+            let own =
+                [[beside, above][side], labels, &numbers[..shape[side]]].into_iter().find(|it| it.len() == shape[side]);
+            own.into_iter().flatten().map(move |label| format!("{}/{label}", TWO_TABLES[side]))
+        };
+        let names: Vec<_> = side(0).chain(side(1)).collect();
+        listing.rename(&names.iter().map(String::as_str).collect::<Vec<_>>(), types.of_two_tables())?;
+    } else if !labels.is_empty() {
+        listing.rename(&labels.iter().map(String::as_str).collect::<Vec<_>>(), types)?;
+        let differ = !above.is_empty() && order.contains(&None);
+        listing.notes.extend(differ.then(|| "the labels above differ from those beside, which are used".into()));
+    }
+    Ok(listing)
+}
+
+pub fn not_square(rows: impl std::fmt::Display, columns: usize) -> Error {
+    Error::ambiguous(format_args!("the matrix has {columns} columns but {rows} rows"))
+        .advise("if rows and columns are two tables", "two_tables")
 }
 
 /// Whether to take the upper and the lower triangle, and a note on why.

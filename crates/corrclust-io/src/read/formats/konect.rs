@@ -12,9 +12,8 @@ use crate::{ReadOptions, Result};
 /// What the first two lines say.
 pub struct Konect {
     is_bipartite: bool,
-    is_unweighted: bool,
-    /// Whether a weight counts parallel edges.
-    is_multiple: bool,
+    /// What the first line calls the weights.
+    weights: String,
     /// The numbers of left and right vertices.
     counts: Option<[u32; 2]>,
 }
@@ -38,12 +37,7 @@ impl Konect {
             }
             _ => None,
         };
-        Ok(Self {
-            is_bipartite: structure == "bip",
-            is_unweighted: weights == "unweighted",
-            is_multiple: weights == "positive",
-            counts,
-        })
+        Ok(Self { is_bipartite: structure == "bip", weights: weights.into(), counts })
     }
 
     /// The options that read rows of this width as the first line says.
@@ -51,19 +45,18 @@ impl Konect {
         let mut options = ReadOptions { header: Some(false), ..given.clone() };
         options.two_tables |= self.is_bipartite;
         if !given.picks_columns() {
-            options.unweighted = self.is_unweighted || width < 3;
+            options.unweighted = self.weights == "unweighted" || width < 3;
             options.weight_column = (!options.unweighted).then(|| "3".into());
         }
         options.id_columns.get_or_insert(["1".into(), "2".into()]);
-        options.scale = given.scale.or((!options.unweighted).then(|| given.chosen_scale()));
         options
     }
 
     pub fn finish(&self, listing: &mut Listing) -> Result<()> {
         listing.bipartite = self.is_bipartite;
-        if self.is_multiple {
-            (listing.repeats, listing.unlisted) = (Some(Repeats::Sum), Some(-1.0));
-        }
+        listing.has_ratings = matches!(&*self.weights, "weighted" | "multiweighted");
+        listing.repeats = (self.weights == "positive" || self.weights.starts_with("multi")).then_some(Repeats::Sum);
+        listing.unlisted = (self.weights == "positive").then_some(-1.0);
         let Some(counts) = self.counts else { return Ok(()) };
         let counted = ids_of(counts.map(|count| count as usize), 1, listing.ids.has_sources())?;
         if counted.len() > listing.ids.len() {

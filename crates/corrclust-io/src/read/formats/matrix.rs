@@ -1,142 +1,143 @@
-//! Square matrices, with or without labels above and beside them.
+//! Matrices, with or without labels above and beside them.
 
 use hashbrown::HashSet;
 
 use super::dense;
-use crate::error::{bail, quote};
+use crate::error::bail;
 use crate::ids::IdTypes;
 use crate::read::Listing;
-use crate::read::tables::{Layout, names_pairs};
+use crate::read::tables::{FirstRow, Layout, Names, SAMPLE_ROWS, header_or_pair};
 use crate::text::{Cell, Delimiter, Text, is_missing, is_number, number, utf8, whole_number};
 use crate::{Error, Format, ReadOptions, Result};
 
 /// Where a matrix has its labels.
 struct Shape<'a> {
-    size: usize,
-    /// The labels above it.
-    above: Option<&'a [String]>,
+    columns: usize,
+    /// The labels above it, if any.
+    above: &'a [String],
     beside: bool,
+    /// Its first rows.
+    body: &'a [Vec<String>],
 }
 
 impl<'a> Shape<'a> {
-    /// `row_count` counts the labels above as a row, and is known only for a short text.
-    fn of(rows: &'a [Vec<String>], row_count: Option<usize>, header: Option<bool>) -> Self {
-        let Some((first, body)) = rows.split_first() else { return Self { size: 0, above: None, beside: false } };
+    fn of(rows: &'a [Vec<String>], header: Option<bool>) -> Self {
+        let [first, body @ ..] = rows else { return Self { columns: 0, above: &[], beside: false, body: rows } };
+        let second = body.first().unwrap_or(first);
         // R writes no corner cell, so its first row is one short.
-        let is_short = body.first().is_some_and(|row| row.len() == first.len() + 1);
-        let has_corner = !is_short && (first[0].is_empty() || !is_entry(&first[0]));
-        if header != Some(false) && has_corner && label_most_rows(&first[1..], body) {
-            return Self { size: first.len() - 1, above: Some(&first[1..]), beside: true };
-        }
-        // Labels that are numbers, as pandas gives unnamed columns, show only by the row too many that they make.
-        let counts_columns = first.iter().zip(0..).all(|(cell, column)| whole_number(cell.as_bytes()) == Some(column));
-        let is_extra = row_count.map_or(counts_columns, |count| count == first.len() + 1 && are_numeric_labels(first));
-        let has_words = !first[1..].iter().all(|cell| is_entry(cell));
-        if header.unwrap_or(has_words || is_extra || is_short && label_most_rows(first, body)) {
-            return Self { size: first.len(), above: Some(first), beside: is_short };
+        let is_short = second.len() == first.len() + 1 && (first.contains(&second[0]) || !is_entry(&second[0]));
+        let has_corner = match &*first[0] {
+            // An empty diagonal starts so too.
+            "" => {
+                first.contains(&second[0]) && !second[0].is_empty()
+                    || !is_entry(&second[0])
+                    || second.get(1).is_some_and(|cell| !cell.is_empty())
+            }
+            corner => !is_entry(corner) && (first[1..].contains(&second[0]) || Names::new(&first[..1]).are_known()),
+        };
+        if header.unwrap_or(is_short || has_corner || !first[1..].iter().all(|cell| is_entry(cell))) {
+            let beside = is_short || has_corner || !is_entry(&second[0]);
+            let above = &first[usize::from(beside && !is_short)..];
+            return Self { columns: above.len(), above, beside, body };
         }
         let beside = !is_entry(&first[0]);
-        Self { size: first.len() - usize::from(beside), above: None, beside }
+        Self { columns: first.len() - usize::from(beside), above: &[], beside, body: rows }
     }
-}
 
-/// Whether most rows start with their label. The others are then reported as the faults they are.
-fn label_most_rows(labels: &[String], rows: &[Vec<String>]) -> bool {
-    let matches = rows.iter().zip(labels).filter(|(row, label)| row[0].eq_ignore_ascii_case(label));
-    2 * matches.count() > rows.len().min(labels.len())
-}
+    fn entries(&self, row: usize) -> &[String] {
+        &self.body[row][usize::from(self.beside)..]
+    }
 
-fn are_numeric_labels(row: &[String]) -> bool {
-    row.iter().all(|cell| whole_number(cell.as_bytes()).is_some())
-        && row.iter().collect::<HashSet<_>>().len() == row.len()
+    /// Whether the first rows hold nothing but entries, with any mark on the diagonal.
+    fn fits(&self) -> bool {
+        let fits = |row: usize| {
+            let cells = self.entries(row);
+            cells.len() <= self.columns
+                && cells.iter().enumerate().all(|(at, cell)| is_entry(cell) || at == row && cell.len() == 1)
+        };
+        self.columns > 1 && !self.body.is_empty() && (0..self.body.len()).all(fits)
+    }
+
+    /// Whether there are this many rows, for all that the first ones show.
+    fn may_have(&self, rows: usize) -> bool {
+        self.body.len() == rows || (SAMPLE_ROWS..rows).contains(&self.body.len())
+    }
 }
 
 pub fn is_entry(cell: &str) -> bool {
     is_number(cell.as_bytes()) || is_missing(cell.as_bytes())
 }
 
-/// Counts the rows in sight, up to a few more than a square has, and says whether they are all.
-fn count_rows(text: &mut Text, layout: &Layout) -> Result<(usize, bool)> {
-    let ((mut cursor, is_whole), mut cells) = (text.peek_lines()?, Vec::new());
-    let rows = std::iter::from_fn(|| cursor.content_row(layout.delimiter, &mut cells).ok()?.then_some(()));
-    Ok((rows.take(layout.rows.first().map_or(0, Vec::len) + 2).count(), is_whole))
+/// Labels that are numbers, as pandas gives unnamed columns, show only by the row too many that they make.
+fn may_be_labels(row: &[String]) -> bool {
+    row.iter().all(|cell| whole_number(cell.as_bytes()).is_some())
+        && row.iter().collect::<HashSet<_>>().len() == row.len()
 }
 
-/// Whether a table that no option describes is a matrix rather than a list of pairs.
-pub fn looks_square(text: &mut Text, layout: &Layout) -> Result<bool> {
-    /// A list of pairs that has this many columns of numbers, and as many rows, is taken for a matrix.
-    const SURELY_SQUARE: usize = 5;
-    let (seen, is_whole) = count_rows(text, layout)?;
-    let Shape { size, above, beside } = Shape::of(&layout.rows, is_whole.then_some(seen), None);
-    if size < 2 {
+/// Whether a table that no option describes can only be a matrix: its labels are the same above and beside, or it
+/// is symmetric and too wide for a list of pairs.
+pub fn is_certain(layout: &Layout) -> Result<bool> {
+    let shape @ Shape { columns, above, beside, body } = Shape::of(&layout.rows, None);
+    if columns < 2 || body.is_empty() || !shape.may_have(columns) {
         return Ok(false);
     }
-    let (body, seen) = (&layout.rows[above.iter().len()..], seen.saturating_sub(above.iter().len()));
-    if beside && above.is_some_and(|labels| label_most_rows(labels, body)) {
-        return Ok(size > 3 || seen == size);
+    if beside && !above.is_empty() {
+        return Ok(body.iter().all(|row| above.contains(&row[0])) && (columns > 2 || shape.fits()));
     }
-    if above.is_some_and(names_pairs) {
-        return Ok(false);
+    let is_symmetric = (0..body.len()).all(|u| (0..u).all(|v| shape.entries(u).get(v) == shape.entries(v).get(u)));
+    match columns + usize::from(beside) {
+        _ if !is_symmetric || !shape.fits() || Names::new(above).name_pairs() => Ok(false),
+        3 => Err(Error::ambiguous(format_args!("this can be a {columns} by {columns} matrix or a list of pairs"))
+            .showing(layout.rows.iter().cloned())
+            .advise("for a matrix", "format=matrix")
+            .advise("for a list", "format=table")),
+        width => Ok(width > 3),
     }
-    let entries: Vec<_> = body.iter().map(|row| &row[usize::from(beside)..]).collect();
-    let fits = entries.iter().all(|row| row.len() <= size && row.iter().all(|cell| is_entry(cell)));
-    if !fits || seen > size || seen < size && is_whole || beside && above.is_some() {
-        return Ok(false);
+}
+
+/// The ways to read a table as a matrix, for when it is refused as a list of pairs.
+pub fn offers(layout: &Layout, options: &ReadOptions) -> Vec<(&'static str, &'static str)> {
+    let shape @ Shape { columns, above, beside, body } = Shape::of(&layout.rows, options.header);
+    let are_distinct = |labels: Vec<&String>| labels.iter().collect::<HashSet<_>>().len() == labels.len();
+    if !shape.fits()
+        || !are_distinct(above.iter().collect())
+        || !are_distinct(body.iter().map(|row| &row[0]).filter(|_| beside).collect())
+        || Names::new(above).name_pairs()
+    {
+        return Vec::new();
     }
-    // What is left is as long as it is wide, which a short list of pairs can be by chance.
-    let is_symmetric = (0..entries.len()).all(|u| (0..u).all(|v| entries[u].get(v) == entries[v].get(u)));
-    let is_id = |cell: &String| cell.parse::<i64>().is_ok_and(|id| id >= 0);
-    let has_ids = entries.iter().all(|row| row.iter().take(2 - usize::from(beside)).all(is_id));
-    if size >= SURELY_SQUARE || is_symmetric && !has_ids && size > 2 {
-        return Ok(true);
-    }
-    let has_fractions = entries.iter().any(|row| row.iter().take(2).any(|cell| cell.contains('.')));
-    if size > 2 && (is_symmetric || has_fractions && !beside) {
-        let error = Error::ambiguous(format_args!("this can be a {size} by {size} matrix or a list of pairs"));
-        return Err(error.advise("for a matrix", "format=matrix").advise("for a list", "format=table"));
-    }
-    Ok(has_fractions && is_symmetric && !beside)
+    let is_square =
+        shape.may_have(columns) || above.is_empty() && may_be_labels(&body[0]) && shape.may_have(columns + 1);
+    let square = (is_square && !options.two_tables).then_some(("if this is a square matrix", "format=matrix"));
+    let crossed = ("if its rows and columns are the records of two tables", "format=matrix two_tables");
+    square.into_iter().chain((beside && !above.is_empty() || options.two_tables).then_some(crossed)).collect()
 }
 
 pub fn read(mut text: Text, mut layout: Layout, options: &ReadOptions) -> Result<Listing> {
-    let (seen, is_whole) = count_rows(&mut text, &layout)?;
-    let Shape { size, above, beside } = Shape::of(&layout.rows, is_whole.then_some(seen), options.header);
-    let mut labels = above.unwrap_or_default().to_vec();
-    // In a long text, the row too many comes to light only at the end.
-    let may_be_labels = above.is_none() && !beside && options.header.is_none();
-    let first = layout.rows.first().filter(|first| may_be_labels && are_numeric_labels(first)).cloned();
-    let header_rows = above.iter().len();
-    layout.skip_rows(&mut text, header_rows);
-    let (mut values, mut rows) = (Vec::new(), 0);
+    let Shape { columns, above, beside, .. } = Shape::of(&layout.rows, options.header);
+    let is_open = above.is_empty() && !beside && options.header.is_none();
+    if is_open && options.two_tables && FirstRow::of(&layout, &|_| false) == FirstRow::Either {
+        return Err(header_or_pair(&layout));
+    }
+    let first = layout.rows.first().filter(|first| is_open && !options.two_tables && may_be_labels(first)).cloned();
+    let mut above = above.to_vec();
+    layout.skip_rows(&mut text, (!above.is_empty()).into());
+    let (mut values, mut labels, mut rows) = (Vec::new(), Vec::new(), 0);
     text.for_each_row(layout.delimiter, |cells, _| {
-        if rows == size + first.iter().len() {
-            bail!("the matrix has more rows than its {size} columns");
+        if rows == columns + first.iter().len() && !options.two_tables {
+            return Err(dense::not_square("more", columns));
         }
         if beside {
-            check_label(utf8(&cells[0].text())?, rows, &mut labels)?;
+            labels.push(utf8(&cells[0].text())?.to_owned());
         }
         rows += 1;
-        options.check_memory(size, values.len() / 2, 0)?;
-        parse_row(&cells[usize::from(beside)..], rows - 1, size, layout.delimiter, &mut values)
+        options.check_memory(columns, values.len() / 2, 0)?;
+        parse_row(&cells[usize::from(beside)..], rows - 1, columns, layout.delimiter, &mut values)
     })?;
-    if rows < size {
-        bail!("the matrix has {size} columns but {rows} rows");
-    }
-    labels.extend(first.filter(|_| rows > size).unwrap_or_default());
-    let mut listing = dense::listing(Format::Matrix, &values[(rows - size) * size..], [size; 2], 1, options)?;
-    if !labels.is_empty() {
-        dense::label(&mut listing, &labels, IdTypes::text(false))?;
-    }
-    Ok(listing)
-}
-
-fn check_label(label: &str, row: usize, labels: &mut Vec<String>) -> Result<()> {
-    match labels.get(row) {
-        None => labels.push(label.into()),
-        Some(above) if above == label => {}
-        Some(above) => bail!("row {} is labelled {}, but its column {}", row + 1, quote(label), quote(above)),
-    }
-    Ok(())
+    let skipped = usize::from(first.is_some() && rows > columns);
+    above.extend(first.filter(|_| skipped > 0).unwrap_or_default());
+    let (values, shape) = (&values[skipped * columns..], [rows - skipped, columns]);
+    dense::labelled(Format::Matrix, values, shape, [&labels, &above], IdTypes::text(false), options)
 }
 
 fn parse_row(cells: &[Cell], row: usize, size: usize, delimiter: Delimiter, values: &mut Vec<f64>) -> Result<()> {

@@ -7,8 +7,8 @@ use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes, small_number};
 use crate::read::Listing;
 use crate::read::detect::Preamble;
-use crate::read::tables::contradictions::{check_first_row, check_table};
-use crate::read::tables::{Columns, Description, Header, Layout, Names, RowParser, numbered_names, take_header};
+use crate::read::tables::{Columns, Description, FirstRow, Header, Layout, RowParser};
+use crate::read::tables::{header_or_pair, numbered_names, take_header};
 use crate::text::{Delimiter, Text, count};
 use crate::{Error, Format, ReadOptions, Result};
 
@@ -19,7 +19,9 @@ pub fn read(text: Text, layout: Layout, format: Format, preamble: &Preamble, opt
         let mut listing = read_rows(text, layout, format, &Preamble::default(), &options)?;
         return konect.finish(&mut listing).map(|()| listing);
     }
-    let mut listing = read_rows(text, layout, format, preamble, options)?;
+    // The banner has said what the columns are.
+    let header = options.header.or(matches!(format, Format::Multicut | Format::Transclust).then_some(false));
+    let mut listing = read_rows(text, layout, format, preamble, &ReadOptions { header, ..options.clone() })?;
     match format {
         Format::Multicut => listing.repeats = Some(Repeats::Sum),
         Format::Transclust => {
@@ -42,20 +44,20 @@ fn read_rows(
     let at_start = |error: Error| error.at_line(first_line);
     let counts = take_counts(&mut text, &mut layout, options);
     let header = match counts {
-        Some(_) => Header::None(numbered_names(layout.rows.first().map_or(2, Vec::len))),
+        Some(_) => Header::None(numbered_names(layout.rows.first().map_or(2, Vec::len)), FirstRow::Data),
         None => take_header(&mut text, &mut layout, preamble.names.as_deref(), options).map_err(at_start)?,
     };
-    let (names, has_names) = (header.names(), !matches!(header, Header::None(_)));
+    let (Header::Row(names) | Header::Elsewhere(names) | Header::None(names, _)) = &header;
+    let has_names = !matches!(header, Header::None(..));
     if layout.rows.is_empty() && !has_names && counts.is_none() {
-        return no_rows(format, preamble.count.map_or(0, |(count, _)| count), options);
+        return no_rows(format, options);
     }
     if let [only] = &layout.rows.first().filter(|_| !has_names).map_or(&[][..], Vec::as_slice) {
         let error = Error::new(format_args!("expected two ids, found only {}", quote(only)));
-        return Err(at_start(
-            error.advise("if something else parts the cells", "delimiter").advise("if this is no table", "format"),
-        ));
+        return Err(at_start(error.advise("if something else parts the cells", "delimiter")));
     }
-    let table = Description { names: Names::new(names), has_names, sample: &|column| layout.column(column) };
+    let sample = |column| layout.column(column);
+    let table = Description::new(names, has_names, &[], &sample);
     let columns = Columns::find(&table, options).map_err(at_start)?;
 
     let header_row = if let Header::Row(names) = &header { Some(&names[..]) } else { None };
@@ -71,8 +73,12 @@ fn read_rows(
     let mut notes = Vec::new();
     let vertices = match (counts, preamble.count) {
         (Some(counts), _) => check_counts(&mut collector, counts, is_certain).map_err(at_start)?,
-        (None, Some((number, line))) => {
-            count_in_comment(&collector, number, &mut notes).map_err(|error| error.at_line(line))?
+        // A comment may as well be a date or a seed, so it adds only the vertices between those of the pairs.
+        (None, Some(number)) => {
+            let spanned = collector.number_span().map(|(least, most)| most + 1 - least.min(1));
+            let counted = spanned.filter(|&spanned| u64::from(spanned) == number);
+            notes.extend(counted.is_none().then(|| format!("the comment {number} is not taken to count the vertices")));
+            counted.map(|vertices| count(vertices.to_string().as_bytes())).transpose()?
         }
         (None, None) => None,
     };
@@ -80,51 +86,18 @@ fn read_rows(
     notes.extend((comments > 0).then(|| format!("comments passed over among the rows: {comments}")));
     let mut listing = columns.listing(format, &table, collector, IdTypes::text(columns.sources.is_some()))?;
     listing.notes.extend(notes);
-    if matches!(format, Format::Table | Format::Blast) {
-        check_table(&listing, &table, &columns, options)?;
-    }
-    if names.len() == 2
-        && options.header.is_none()
-        && options.id_columns.is_none()
-        && counts.is_none()
-        && !matches!(header, Header::Elsewhere(_))
+    if let (Header::None(_, FirstRow::Unseen), [first, rest @ ..]) = (&header, &listing.pairs[..])
+        && !rest.iter().any(|pair| [pair.u, pair.v].iter().any(|&v| v == first.u || v == first.v))
     {
-        let first = header_row.unwrap_or_else(|| &layout.rows[0]);
-        check_first_row(&listing, [&first[0], &first[1]], header_row.is_some()).map_err(at_start)?;
+        return Err(at_start(header_or_pair(&layout)));
     }
     Ok(listing)
 }
 
-/// Above no pair at all, a comment counts vertices only if it is below this. Years and dates are not.
-const LONE_COUNTS: u64 = 1000;
-
 /// A text with no rows suits any options.
-fn no_rows(format: Format, vertices: u64, options: &ReadOptions) -> Result<Listing> {
-    let mut collector = Collector::new(Some(0), options);
-    if vertices < LONE_COUNTS && !options.two_tables {
-        collector.declared = 1..1 + vertices as u32;
-    }
+fn no_rows(format: Format, options: &ReadOptions) -> Result<Listing> {
     let types = if options.two_tables { IdTypes::text(false).of_two_tables() } else { IdTypes::text(false) };
-    Listing::new(format, collector, types, options.scale)
-}
-
-/// A comment `# n` counts the vertices only if the ids bear that out. It may as well be a date or a seed.
-fn count_in_comment(collector: &Collector, number: u64, notes: &mut Vec<String>) -> Result<Option<u32>> {
-    let Some(used) = collector.number_span().map(|(least, most)| u64::from(most + 1 - least.min(1))) else {
-        return Ok(None);
-    };
-    if (used..=used + 3.max(used / 10)).contains(&number) {
-        return count(number.to_string().as_bytes()).map(Some);
-    }
-    if (used..10 * used + 100).contains(&number) {
-        let pairs = collector.pairs.len();
-        return Err(Error::ambiguous(format_args!(
-            "the comment {number} may count the vertices, though the ids stop at {used}: if it does, make the line \
-             \"{number} {pairs}\"; if not, add a word to it"
-        )));
-    }
-    notes.push(format!("the comment {number} is far from the number of vertices, so it is not taken to count them"));
-    Ok(None)
+    Listing::new(format, Collector::new(Some(0), options), types, options.scale)
 }
 
 /// Takes a first line of two whole numbers, which may count the vertices and the pairs.
@@ -133,7 +106,7 @@ fn take_counts(text: &mut Text, layout: &mut Layout, options: &ReadOptions) -> O
     let counts = [small_number(vertices.as_bytes())?, small_number(pairs.as_bytes())?];
     let is_narrower = layout.rows.get(1).is_some_and(|row| row.len() > 2);
     let is_spaced = matches!(layout.delimiter, Delimiter::Blank | Delimiter::Byte(b'\t'));
-    options.header.unwrap_or(is_narrower || is_spaced && !options.picks_columns()).then(|| {
+    (is_narrower || options.header.unwrap_or(is_spaced && !options.picks_columns())).then(|| {
         layout.skip_rows(text, 1);
         counts
     })
@@ -148,11 +121,8 @@ fn check_counts(collector: &mut Collector, [vertices, pairs]: [u32; 2], is_certa
             collector.push(Pair::new(vertices, pairs, 1.0));
             return Ok(None);
         }
-        if pairs <= vertices {
-            let error =
-                Error::ambiguous(format_args!("\"{vertices} {pairs}\" can be a pair, or count the vertices and pairs"));
-            return Err(error.advise("for a pair", "header=no").advise("for counts", "header=yes"));
-        }
+        let cause = format_args!("\"{vertices} {pairs}\" can be a pair, or count the vertices and pairs");
+        return Err(Error::ambiguous(cause).advise("for a pair", "header=no").advise("for counts", "header=yes"));
     }
     if rows != pairs as usize {
         let error = Error::new(format_args!("this line announces {pairs} pairs, but the file has {rows}"));

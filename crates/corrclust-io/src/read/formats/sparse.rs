@@ -4,7 +4,6 @@ use corrclust::Pair;
 use corrclust::model::MAX_VERTICES;
 
 use crate::read::Listing;
-use crate::read::tables::contradictions::{check_diagonal, loops};
 use crate::{Error, Format, Ids, ReadOptions, Result, Scale};
 
 /// The stored entries of a matrix, with rows and columns from 0.
@@ -37,9 +36,7 @@ impl Entries {
         } else if options.network {
             keep_one_direction(&mut pairs)?;
         }
-        let listing = Listing { bipartite, ..Listing::of_vertices(format, ids, pairs, scale) };
-        check_diagonal(&listing, &loops(&listing.pairs).iter().map(|pair| pair.weight).collect::<Vec<_>>(), options)?;
-        Ok(listing)
+        Ok(Listing { bipartite, ..Listing::of_vertices(format, ids, pairs, scale) })
     }
 }
 

@@ -7,109 +7,161 @@
 //! | Lists | all members of a cluster | MCL |
 //! | Pairs | two records that are the same | most benchmarks of record linkage |
 //!
-//! A header says which. Without one, the form is the only one that the cells fit.
+//! The options or a header say which. Otherwise the form is the only one that the cells fit.
 
 use corrclust::Vertex;
 use corrclust::model::UnionFind;
 use hashbrown::{HashMap, HashSet};
 
+use super::columns::{Roles, SideTable};
 use super::rows::{Links, Records, Rows};
-use super::sheet::{Sheet, spell_record};
-use super::{is_record, links_of, parse_verdict};
-use crate::error::{bail, quote};
+use super::sheet::Sheet;
+use crate::checks::{check_clusters, check_known};
 use crate::ids::Texts;
-use crate::read::tables::{Expect, Names, cluster_column, names_pairs, record_columns};
+use crate::read::tables::vocabulary::{CLUSTERS, VERDICTS};
+use crate::read::tables::{Content, Expect, are_alike};
 use crate::text::is_number;
-use crate::{Error, Ids, Result, Table};
+use crate::{Ids, Result, Table};
 
-/// Reads a table of clusters in any form, and gives each record with the name of its cluster.
+/// Reads a table of clusters in any form, and gives each record with the name of its cluster, which is empty for none.
 pub fn read_groups(table: &Table, ids: &Ids) -> Result<Records> {
-    with_form(table, ids, |form| form.records(ids))
+    with_sheet(table, ids, |sheet| {
+        let records = Form::of(&sheet)?.read(sheet)?;
+        check_known(records.iter().map(|(name, _)| name), ids, false)?;
+        check_clusters(records, ids, |_| String::new())
+    })
 }
 
-/// A table of clusters that has been read.
+pub(super) fn with_sheet<T>(table: &Table, ids: &Ids, read: impl FnOnce(Sheet) -> Result<T>) -> Result<T> {
+    Sheet::with(table, ids, Expect::Cells, "id source cluster_id members id_l id_r source_l source_r match", read)
+}
+
 pub(super) enum Form {
-    Members(Records),
-    Pairs(Links),
-    /// Cells with no telling header, and an empty table that knows their file.
-    Unnamed(Cells, Rows),
-}
-
-pub(super) fn with_form<T>(table: &Table, ids: &Ids, work: impl FnOnce(Form) -> Result<T>) -> Result<T> {
-    let has_header = |rows: &[Vec<String>]| {
-        let (first, names) = (&rows[0], Names::new(&rows[0]));
-        let has_names = [names.record_id(ids.types.columns[0].as_deref()).is_some(), !names.clusters().is_empty()];
-        let is_data = |cell: &String| cell.contains(|c: char| c.is_ascii_digit()) || ids.find(cell).is_some();
-        let recurs = rows[1..].iter().any(|row| row != first && row.last() == first.last());
-        let is_named =
-            has_names != [false; 2] || names_pairs(first) && !first.iter().any(|cell| ids.find(cell).is_some());
-        let is_pandas = first[0].is_empty() && first.len() > 1;
-        has_names == [true; 2]
-            || is_pandas
-            || !is_record(first, ids) && (is_named || !first.iter().any(is_data) && !recurs)
-    };
-    Sheet::with(table, ids, Expect::Cells, &has_header, |sheet| work(Form::of(sheet, ids)?))
+    /// The columns of the record, and that of its cluster.
+    Members(Vec<usize>, usize),
+    /// The column of the cluster's name, if any, and the first of its members.
+    Lists(Option<usize>, usize),
+    Pairs,
+    /// Two columns that only all their cells can explain.
+    Open([usize; 2]),
+    /// Rows that are lists if all their cells are different vertices.
+    Wide,
 }
 
 impl Form {
-    fn of(sheet: Sheet, ids: &Ids) -> Result<Self> {
-        let named = sheet.decide(|table| {
-            cluster_column(table, ids)?
-                .map(|cluster| Ok((record_columns(table, ids, Some(cluster))?, cluster)))
-                .transpose()
-        })?;
-        if let Some((record, cluster)) = named.flatten() {
-            return sheet.records(record, Some(cluster)).map(Self::Members);
-        }
-        let names = Names::new(&sheet.names);
-        if names_pairs(&sheet.names) {
-            if let Some(&score) = names.weights().first().filter(|_| names.verdict().is_none()) {
-                bail!(
-                    "these are scored pairs, not clusters: keep the pairs that are the same, and remove {}",
-                    quote(&sheet.names[score])
-                );
-            }
-            return links_of(sheet, ids).map(Self::Pairs);
-        }
-        let (mut cells, rows, mut columns) =
-            (Cells { had_header: sheet.has_names, ..Cells::default() }, sheet.empty_rows(), names.without_index());
-        if !sheet.has_names {
-            sheet.for_each_ragged_row(&mut |row, line| cells.push(row, line))?;
-            return Ok(Self::Unnamed(cells, rows));
-        }
-        // pandas writes a Series under an empty corner.
-        if columns.len() == 1 && sheet.names.len() == 2 {
-            columns = vec![0, 1];
-        }
-        if !columns.is_empty() && !(2..=2 + usize::from(ids.has_sources())).contains(&columns.len()) {
-            bail!("expected the columns \"id\" and \"cluster_id\"; the columns are {}", names.list());
-        }
-        if columns.len() == 2 && names.record_id(ids.types.columns[0].as_deref()) == Some(columns[1]) {
-            columns.reverse();
-        }
-        sheet.for_each_row(&columns, 1, &mut |row, place| cells.push(row, place))?;
-        Ok(Self::Unnamed(cells, rows))
+    pub fn of(sheet: &Sheet) -> Result<Self> {
+        Ok(sheet.decide(Self::decide)?.unwrap_or(Self::Members(Vec::new(), 0)))
     }
 
-    pub fn records(self, ids: &Ids) -> Result<Records> {
+    fn decide(side: &SideTable) -> Result<Self> {
+        let (table, names, named_ids) = (&side.table, &side.table.names, side.named_ids());
+        let members = || side.value("cluster_id", CLUSTERS, "clusters");
+        let mut columns = table.columns();
+        if columns.len() == 1 {
+            columns.splice(..0, table.index.iter().copied());
+        }
+        match (side.chosen("members"), side.chosen("cluster_id"), side.chosen("id_l")) {
+            (Some(first), name, _) => return Ok(Self::Lists(name, first)),
+            (_, Some(_), _) => return members().map(|(record, cluster)| Self::Members(record, cluster)),
+            (.., Some(_)) => return Ok(Self::Pairs),
+            _ => {}
+        }
+        if names.name_pairs() && (named_ids.is_empty() || names.among(CLUSTERS).is_empty())
+            || table.index.len() == 2 && columns.len() == 2
+        {
+            let links = side.links()?;
+            let is_score = |&at: &usize| names.scale_of(at).is_some() || table.content(at) == Content::Fractions;
+            let Some(score) = columns.into_iter().find(is_score).filter(|_| links.verdict.is_none()) else {
+                return Ok(Self::Pairs);
+            };
+            let cause = format_args!("by {}, these are scored pairs, and not all the same", table.show(score));
+            let ends = links.records.map(|record| record[record.len() - 1]);
+            return Err(side.ask(cause, [["id_l", "id_r"].into_iter().zip(ends).collect()]));
+        }
+        let has_sources = side.ids.has_sources() && columns.len() > 2 && !side.holds_vertices(&columns[..1]);
+        match columns[..] {
+            _ if !names.among(CLUSTERS).is_empty() => {}
+            [first, second] if named_ids == [second] => return Ok(Self::Open([second, first])),
+            [first, second] => return Ok(Self::Open([first, second])),
+            [_, _, c, d, ..] if has_sources && side.holds_vertices(&[c, d]) => return Ok(Self::Pairs),
+            [_, b, c]
+                if !has_sources
+                    && !table.has_names
+                    && side.holds_verdicts(c)
+                    && side.holds_vertices(&[b])
+                    && table.content(b) == Content::Text =>
+            {
+                return Ok(Self::Pairs);
+            }
+            _ if !table.has_names && !has_sources => return Ok(Self::Wide),
+            _ => {}
+        }
+        let (record, cluster) = members()?;
+        // Zingg's marked pairs have a number in `z_cluster` whether they match or not.
+        if let Some(&verdict) = names.among(VERDICTS).iter().find(|&&column| column != cluster) {
+            let cause = format_args!(
+                "by {}, some rows of one cluster may be no match; keep those that are",
+                table.show(verdict)
+            );
+            return Err(side.ask(cause, [vec![("cluster_id", cluster)]]));
+        }
+        Ok(Self::Members(record, cluster))
+    }
+
+    pub fn read(self, sheet: Sheet) -> Result<Records> {
+        let ids = sheet.ids;
         match self {
-            Self::Members(records) => Ok(records.unguarded(ids)),
-            Self::Pairs(links) => Ok(connect(&links, ids)),
-            Self::Unnamed(cells, rows) => cells.records(rows, ids),
+            Self::Members(record, cluster) => Ok(sheet.records(record, Some(cluster))?.unguarded(ids)),
+            Self::Pairs => Ok(connect(&super::links_of(sheet)?, ids)),
+            Self::Open(columns) => TwoColumns::read(sheet, columns)?.records(ids),
+            Self::Lists(name, first) => Ok(lists(sheet, name, first)?.0),
+            Self::Wide => {
+                let question = sheet.decide(|side| Ok(side.ask(UNCERTAIN, wide_readings(side))))?;
+                let (records, are_vertices) = lists(sheet, None, 0)?;
+                question.filter(|_| !are_vertices).map_or(Ok(records), Err)
+            }
         }
     }
+}
+
+const UNCERTAIN: &str = "it is not certain how these rows put records into clusters";
+
+fn wide_readings(side: &SideTable) -> Vec<Roles> {
+    let (table, width) = (&side.table, side.table.names.given.len());
+    let are_different = |first: usize| {
+        let cells: Vec<_> = (first..width).flat_map(table.sample).filter(|cell| !cell.is_empty()).collect();
+        first < width && cells.iter().collect::<HashSet<_>>().len() == cells.len()
+    };
+    let lists = [vec![("members", 0)], vec![("cluster_id", 0), ("members", 1)]];
+    let mut readings: Vec<_> = lists.into_iter().filter(|roles| are_different(roles.len() - 1)).collect();
+    let filled: Vec<_> = (0..width.min(8)).filter(|&column| table.is_filled(column)).collect();
+    for &id in filled.iter().filter(|&&id| filled.len() == width && side.holds_vertices(&[id])) {
+        readings
+            .extend(filled.iter().filter(|&&other| other != id).map(|&other| vec![("id", id), ("cluster_id", other)]));
+    }
+    readings.extend((width == 3 && side.holds_verdicts(2)).then(|| vec![("id_l", 0), ("id_r", 1), ("match", 2)]));
+    readings
+}
+
+/// The members of each row, and whether all are different vertices.
+fn lists(sheet: Sheet, name: Option<usize>, first: usize) -> Result<(Records, bool)> {
+    let (ids, mut rows, mut are_vertices) = (sheet.ids, sheet.empty_rows(), true);
+    let mut is_listed = vec![false; ids.len()];
+    sheet.for_each_ragged_row(&mut |cells, line| {
+        for member in cells.iter().skip(first).filter(|cell| !cell.is_empty()) {
+            are_vertices &= ids.find(member).is_some_and(|v| !std::mem::replace(&mut is_listed[v as usize], true));
+            rows.push([member, cells.get(name.unwrap_or(first)).unwrap_or(member)], line);
+        }
+        Ok(())
+    })?;
+    Ok((Records(rows), are_vertices))
 }
 
 /// The clusters that pairs connect. A list of all true pairs leaves every other record alone, but a labelled sample
 /// says nothing of them.
 pub(super) fn connect(links: &Links, ids: &Ids) -> Records {
-    let (mut numbers, mut names) = (HashMap::new(), Vec::new());
-    let mut number = |name| {
-        *numbers.entry(name).or_insert_with(|| {
-            names.push(name);
-            names.len() as u32 - 1
-        })
-    };
+    let (mut numbers, mut names) = (HashMap::new(), Texts::default());
+    let mut number = |name| *numbers.entry(name).or_insert_with(|| names.push(name));
     let verdict = |row: usize| links.verdicts().map_or(Some(true), |verdicts| verdicts[row]);
     let judged: Vec<_> = links
         .iter()
@@ -120,130 +172,76 @@ pub(super) fn connect(links: &Links, ids: &Ids) -> Records {
     judged.iter().filter(|(_, is_same)| *is_same).for_each(|([u, v], _)| _ = sets.union(*u, *v));
     let ((labels, count), mut rows) = (sets.into_labels(), Rows::default());
     let mut leaders = vec![None; count];
-    for (&name, label) in names.iter().zip(labels) {
+    for (name, label) in names.iter().zip(labels) {
         rows.push([name, *leaders[label as usize].get_or_insert(name)], 0);
     }
-    // Pairs of none but other records are of another input, which the caller must be able to see.
-    if links.verdicts().is_none() && names.iter().any(|name| ids.find(name).is_some()) {
+    // Pairs of mostly other records are of another input, which the checks must be able to see.
+    if links.verdicts().is_none() && check_known(names.iter(), ids, false).is_ok() {
         let others = (0..ids.len() as Vertex).map(|v| ids.name(v)).filter(|name| !numbers.contains_key(&**name));
         others.for_each(|name| rows.push([&name, &name], 0));
     }
     Records(rows)
 }
 
-/// Rows of any width.
-#[derive(Default)]
-pub(super) struct Cells {
-    pub had_header: bool,
-    texts: Texts,
-    /// The cells of each row, and its line.
-    rows: Vec<(std::ops::Range<u32>, u64)>,
+/// The rows of two columns, and what to ask if they fit more than one form.
+pub(super) struct TwoColumns {
+    rows: Rows,
+    question: Option<crate::Error>,
 }
 
-impl Cells {
-    fn push(&mut self, row: &[String], place: u64) -> Result<()> {
-        let first = self.texts.len() as u32;
-        row.iter().for_each(|cell| _ = self.texts.push(cell));
-        self.rows.push((first..self.texts.len() as u32, place));
-        Ok(())
-    }
-
-    /// The cell of each row in a column; empty where the row is too short.
-    fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.rows.iter().map(move |(cells, _)| cells.clone().nth(column).map_or("", |cell| self.texts.get(cell)))
+impl TwoColumns {
+    pub fn read(sheet: Sheet, [a, b]: [usize; 2]) -> Result<Self> {
+        let mut readings = vec![vec![("id", a), ("cluster_id", b)], vec![("id", b), ("cluster_id", a)]];
+        let question = sheet.decide(|side| {
+            let pairs = [a, b].map(side.table.sample);
+            let is_function = |[keys, values]: [usize; 2]| {
+                is_function(pairs[keys].iter().zip(&pairs[values]).map(|(key, value)| (&**key, &**value)))
+            };
+            readings.retain(|roles| {
+                side.table.is_filled(roles[0].1) && is_function(if roles[0].1 == a { [0, 1] } else { [1, 0] })
+            });
+            readings.extend(side.table.is_filled(b).then(|| vec![("id_l", a), ("id_r", b)]));
+            readings.extend((!side.table.has_names && !side.table.is_filled(b)).then(|| vec![("members", 0)]));
+            Ok(side.ask(UNCERTAIN, readings))
+        })?;
+        Ok(Self { rows: sheet.records(vec![a], Some(b))?.0, question })
     }
 
     /// The rows, if each is two different vertices and they are not one row for each vertex.
     pub fn as_pairs(&self, ids: &Ids) -> Option<Vec<(Vertex, Vertex)>> {
-        self.rows.iter().all(|(cells, _)| cells.len() == 2).then_some(())?;
-        let pairs =
-            self.column(0).zip(self.column(1)).map(|(u, v)| ids.find(u).zip(ids.find(v)).filter(|(u, v)| u != v));
+        let pairs = self.rows.iter().map(|[u, v]| ids.find(u).zip(ids.find(v)).filter(|(u, v)| u != v));
         pairs.collect::<Option<_>>().filter(|_| !self.lists_each_once(ids))
     }
 
     fn lists_each_once(&self, ids: &Ids) -> bool {
         let mut is_listed = vec![false; ids.len()];
-        let mut vertices = self.column(0).filter_map(|name| ids.find(name));
+        let mut vertices = self.rows.iter().filter_map(|[name, _]| ids.find(name));
         vertices.all(|v| !std::mem::replace(&mut is_listed[v as usize], true)) && !is_listed.contains(&false)
     }
 
-    fn records(&self, mut rows: Rows, ids: &Ids) -> Result<Records> {
-        let width = self.rows.iter().map(|(cells, _)| cells.len()).max().unwrap_or(2);
-        let most_are_vertices = |cells: &mut dyn Iterator<Item = &str>| {
-            cells.map(|cell| if ids.find(cell).is_some() { 1 } else { -1 }).sum::<i64>() > 0
+    pub fn records(self, ids: &Ids) -> Result<Records> {
+        let rows = || self.rows.iter().map(|[a, b]| (a, b));
+        let [left, right] = [0, 1].map(|side| self.rows.iter().any(|row| ids.find(row[side]).is_some()));
+        let are_numbers = rows().all(|(_, b)| b.is_empty() || is_number(b.as_bytes()));
+        // `p1 p2` may be a pair whose second record is not in this input.
+        let may_be_records = right || !are_numbers && rows().all(|(a, b)| a.len() > 1 && are_alike(a, Some(b)));
+        // Each cluster is named after one of its members, which is on the other side.
+        let is_led = |member: usize| {
+            let rows = || self.rows.iter().map(|row| (row[member], row[1 - member]));
+            let leaders: HashSet<_> = rows().filter(|(a, b)| a == b).map(|(a, _)| a).collect();
+            rows().all(|(_, leader)| leaders.contains(leader)) && is_function(rows())
         };
-        let is_ragged = self.rows.iter().any(|(cells, _)| cells.len() != width);
-        if (is_ragged || width != 2)
-            && most_are_vertices(&mut self.texts.iter())
-            && self.texts.iter().collect::<HashSet<_>>().len() == self.texts.len()
-        {
-            for (cells, line) in &self.rows {
-                cells.clone().for_each(|cell| rows.push([self.texts.get(cell), self.texts.get(cells.start)], *line));
-            }
-            return Ok(Records(rows));
+        if !may_be_records || are_numbers && self.lists_each_once(ids) || is_led(0) {
+            return Ok(Records(self.rows).unguarded(ids));
         }
-        if width < 2 {
-            bail!("expected a record and its cluster on each row, but there is only one column");
+        if is_led(1) {
+            return Ok(Records(self.rows.mapped(|_, [a, b]| [b.into(), a.into()])));
         }
-        let has_sources = ids.has_sources() && width > 2 && !most_are_vertices(&mut self.column(0));
-        let record = |first: usize| {
-            let ids = self.column(first + usize::from(has_sources));
-            self.column(first).zip(ids).map(move |(source, id)| {
-                let cells = [source, id].map(String::from);
-                spell_record(&cells[usize::from(!has_sources)..], &mut Vec::new()).map(String::from)
-            })
-        };
-        let has_verdicts = width == 3 && !has_sources && self.column(2).all(|cell| parse_verdict(cell, false).is_ok());
-        let are_pairs = match width {
-            2 => most_are_vertices(&mut self.column(1)) && !self.lists_each_once(ids),
-            4 if has_sources => record(2).any(|name| name.is_ok_and(|name| ids.find(&name).is_some())),
-            _ => has_verdicts && most_are_vertices(&mut self.column(1)) && !self.lists_each_once(ids),
-        };
-        let form = if are_pairs && width == 2 {
-            self.two_columns(ids)?
-        } else if are_pairs {
-            TwoColumns::Pairs
-        } else {
-            TwoColumns::Members
-        };
-        let seconds: Box<dyn Iterator<Item = _>> = match form {
-            TwoColumns::Pairs => Box::new(record(1 + usize::from(has_sources))),
-            _ => Box::new(self.column(width - 1).map(|cell| Ok(cell.into()))),
-        };
-        for ((first, second), (_, line)) in record(0).zip(seconds).zip(&self.rows) {
-            let (first, second) = first.and_then(|first| Ok((first, second?))).map_err(|error| error.at_line(*line))?;
-            rows.push(if form == TwoColumns::Representatives { [&second, &first] } else { [&first, &second] }, *line);
-        }
-        if form != TwoColumns::Pairs {
-            return Ok(Records(rows));
-        }
-        let verdicts =
-            has_verdicts.then(|| self.column(2).map(|cell| parse_verdict(cell, false)).collect()).transpose()?;
-        Ok(connect(&Links { rows, verdicts, draws: Vec::new() }, ids))
-    }
-
-    /// What two columns are if both could hold records.
-    fn two_columns(&self, ids: &Ids) -> Result<TwoColumns> {
-        let rows = self.column(0).zip(self.column(1));
-        let selves: HashSet<_> = rows.clone().filter(|(a, b)| a == b).map(|(a, _)| a).collect();
-        let is_members = is_function(rows.clone());
-        if is_members && self.column(1).all(|cluster| selves.contains(cluster)) {
-            return Ok(TwoColumns::Members);
-        }
-        if is_function(rows.clone().map(|(a, b)| (b, a))) && self.column(0).all(|leader| selves.contains(leader)) {
-            return Ok(TwoColumns::Representatives);
-        }
-        if !ids.are_numbers() && !self.column(1).all(|cell| is_number(cell.as_bytes())) {
-            return Ok(TwoColumns::Pairs);
-        }
-        // Clusters are numbered as these records are, so only the order can tell: a pair has its lesser record first.
-        let ascends = rows.clone().all(|(a, b)| a.parse::<f64>().ok() < b.parse().ok());
-        match (ascends, is_members) {
-            (true, true) => Err(Error::ambiguous(
-                "these can be records with their clusters, or pairs that are the same; add the header \"id,cluster_id\" or \"id_l,id_r\"",
-            )),
-            (true, false) => Ok(TwoColumns::Pairs),
-            (false, _) => Ok(TwoColumns::Members),
+        // Clusters may be numbered as the records are, but then no record has two.
+        let are_pairs = left && right && (!are_numbers || !is_function(rows())) && rows().all(|(_, b)| !b.is_empty());
+        match self.question {
+            Some(question) if !are_pairs => Err(question),
+            _ => Ok(connect(&Links { rows: self.rows, verdicts: None, draws: Vec::new() }, ids)),
         }
     }
 }
@@ -252,11 +250,4 @@ impl Cells {
 fn is_function<'a>(mut rows: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
     let mut values = HashMap::new();
     rows.all(|(key, value)| *values.entry(key).or_insert(value) == value)
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum TwoColumns {
-    Members,
-    Representatives,
-    Pairs,
 }

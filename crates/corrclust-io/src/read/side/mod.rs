@@ -1,55 +1,80 @@
 //! The tables that go with the pairs: lists of records, rules and labels, and clusters.
 
 mod clusters;
+mod columns;
 mod labels;
 mod memberships;
 #[cfg(feature = "arrow")]
 mod plan;
 mod rows;
 mod sheet;
-mod vertices;
 
 pub use clusters::{Answer, Clusters, read_answer, read_clusters, read_clusters_and_verdicts};
 pub use labels::read_labels;
 pub use memberships::read_groups;
 #[cfg(feature = "arrow")]
-pub use plan::{Plan, plan_links, plan_pairs, plan_records};
+pub use plan::Plan;
 pub use rows::{Links, Records};
 use sheet::{Sheet, spell_record};
-pub use vertices::{Vertices, read_vertices};
 
-use super::tables::{self, Expect, LinkColumns, record_columns};
+use self::columns::{LinkColumns, SideTable};
+use super::tables::Expect;
+use crate::checks::check_known;
 use crate::error::{bail, quote};
 use crate::ids::TWO_TABLES;
-use crate::text::{self, Delimiter, is_missing, is_number};
-use crate::{Ids, ReadOptions, Result, Table};
+use crate::text::{self, Delimiter, is_missing};
+use crate::{Ids, Listing, Result, Table};
+
+const LINK_ROLES: &str = "id_l id_r source_l source_r match";
+
+/// A list of records.
+#[derive(Debug)]
+pub enum Vertices {
+    /// Their values are empty.
+    Plain(Records),
+    /// The table's one other column is called `mass`, and holds their values.
+    WithMasses(Records),
+    /// Their values are empty. One of several other columns is called `mass`, and may mean anything.
+    BesideMasses(Records),
+}
+
+/// Reads a list of records.
+pub fn read_vertices(table: &Table, pairs: &Listing) -> Result<Vertices> {
+    Sheet::with(table, &pairs.ids, Expect::Names, "id source mass", |sheet| {
+        let ((record, mass), width) =
+            sheet.decide(|side| Ok((vertex_columns(side)?, side.table.columns().len())))?.unwrap_or_default();
+        let found = match mass {
+            None => Vertices::Plain(sheet.records(record, None)?),
+            Some(mass) if width == record.len() + 1 => Vertices::WithMasses(sheet.masses(record, mass)?),
+            Some(_) => Vertices::BesideMasses(sheet.records(record, None)?),
+        };
+        let (Vertices::Plain(records) | Vertices::WithMasses(records) | Vertices::BesideMasses(records)) = &found;
+        check_known(records.iter().map(|(name, _)| name), &pairs.ids, true).map(|()| found)
+    })
+}
+
+fn vertex_columns(side: &SideTable) -> Result<(Vec<usize>, Option<usize>)> {
+    let mass = side.chosen("mass").or(side.table.names.position("mass"));
+    Ok((side.record(mass.map(|column| ("mass", column)))?, mass))
+}
 
 /// Reads records whose values are their masses, written as Rust parses them.
 pub fn read_masses(table: &Table, ids: &Ids) -> Result<Records> {
-    let has_header = |rows: &[Vec<String>]| !rows[0].last().is_some_and(|mass| is_number(mass.as_bytes()));
-    Sheet::with(table, ids, Expect::Cells, &has_header, |sheet| {
-        let columns = sheet.decide(|table| {
-            let names = &table.names;
-            let is_plain = names.without_index().len() <= 2 + usize::from(ids.has_sources());
-            let Some(mass) = names.position("mass").or(names.without_index().pop().filter(|_| is_plain)) else {
-                bail!("expected a column called \"mass\"; the columns are {}", names.list());
-            };
-            Ok((record_columns(table, ids, Some(mass))?, mass))
-        })?;
-        let (record, mass) = columns.unwrap_or_default();
+    Sheet::with(table, ids, Expect::Cells, "id source mass", |sheet| {
+        let (record, mass) = sheet.decide(|side| side.value("mass", "mass", "masses"))?.unwrap_or_default();
         sheet.masses(record, mass)
     })
 }
 
 /// Calls `each` with the name of every record of a table, and its cells in these columns.
 pub fn read_columns(table: &Table, ids: &Ids, columns: &[String], each: &mut dyn FnMut(&str, &[&str])) -> Result<()> {
-    Sheet::with(table, ids, Expect::Cells, &|_| true, |sheet| {
-        let chosen = sheet.decide(|table| {
-            let shown: Vec<_> = columns.iter().map(|column| table.names.chosen(column)).collect::<Result<_>>()?;
-            Ok((record_columns(table, ids, None)?, shown))
+    Sheet::with_names(table, ids, Expect::Cells, "id source", columns, |sheet| {
+        let chosen = sheet.decide(|side| {
+            let shown: Vec<_> = columns.iter().map(|column| side.table.names.chosen(column)).collect::<Result<_>>()?;
+            Ok((side.record(None)?, shown))
         })?;
         let ((record, shown), mut name) = (chosen.unwrap_or_default(), Vec::new());
-        sheet.for_each_row(&[&record[..], &shown].concat(), record.len(), &mut |cells, _| {
+        sheet.for_each_row(&[&record[..], &shown].concat(), &mut |cells, _| {
             let (record, shown) = cells.split_at(record.len());
             each(spell_record(record, &mut name)?, &shown.iter().map(String::as_str).collect::<Vec<_>>());
             Ok(())
@@ -59,23 +84,22 @@ pub fn read_columns(table: &Table, ids: &Ids, columns: &[String], each: &mut dyn
 
 /// Reads pairs of records, and the verdict on each if the table has a column for that.
 pub fn read_links(table: &Table, ids: &Ids) -> Result<Links> {
-    let has_header = |rows: &[Vec<String>]| {
-        !rows[0].iter().any(|cell| ids.find(cell).is_some()) && tables::has_header(rows, &ReadOptions::default())
-    };
-    Sheet::with(table, ids, Expect::Cells, &has_header, |sheet| links_of(sheet, ids))
+    Sheet::with(table, ids, Expect::Cells, LINK_ROLES, |sheet| {
+        let links = links_of(sheet)?;
+        // Labels may outlive their records, whereas each record of a rule is looked up.
+        check_known(links.iter().flatten().filter(|_| links.verdicts.is_some()), ids, false).map(|()| links)
+    })
 }
 
-fn links_of(sheet: Sheet, ids: &Ids) -> Result<Links> {
-    let (mut rows, mut draws) = (sheet.empty_rows(), Vec::new());
+fn links_of(sheet: Sheet) -> Result<Links> {
+    let (ids, mut rows, mut draws) = (sheet.ids, sheet.empty_rows(), Vec::new());
     let drawn = sheet.names.iter().position(|name| name == Links::DRAWN);
-    let Some(LinkColumns { records, verdict, is_scored, spare }) =
-        sheet.decide(|table| LinkColumns::find(table, ids))?
-    else {
+    let Some(LinkColumns { records, verdict, is_scored, spare }) = sheet.decide(|side| side.links())? else {
         return Ok(Links { rows, verdicts: None, draws });
     };
     let (width, mut verdicts, mut names) = (records[0].len(), verdict.map(|_| Vec::new()), [Vec::new(), Vec::new()]);
     let wanted: Vec<_> = records.into_iter().flatten().chain(verdict).chain(drawn).chain(spare).collect();
-    sheet.for_each_row(&wanted, 2 * width, &mut |cells, place| {
+    sheet.for_each_row(&wanted, &mut |cells, place| {
         let (records, mut rest) = cells.split_at(2 * width);
         if let Some(verdicts) = &mut verdicts {
             verdicts.push(parse_verdict(&rest[0], is_scored)?);
@@ -115,13 +139,4 @@ fn parse_verdict(cell: &str, is_scored: bool) -> Result<Option<bool>> {
         (_, Ok(0.0 | -1.0)) => false,
         _ => bail!("expected a verdict such as 1, 0, yes or no, or nothing, but found {}", quote(cell)),
     }))
-}
-
-/// Whether a row starts with a vertex.
-fn is_record(row: &[String], ids: &Ids) -> bool {
-    let is_known = |cells: usize| {
-        row.get(..cells)
-            .is_some_and(|record| spell_record(record, &mut Vec::new()).is_ok_and(|name| ids.find(name).is_some()))
-    };
-    is_known(1) || ids.has_sources() && is_known(2)
 }

@@ -1,5 +1,6 @@
 //! Side tables in memory, with their records by name, so that they can be read before the vertices are final.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use corrclust::Vertex;
@@ -32,6 +33,13 @@ impl Rows {
         (0..self.places.len() as u32).map(|row| [self.texts.get(2 * row), self.texts.get(2 * row + 1)])
     }
 
+    /// The same rows with other texts.
+    pub fn mapped(self, map: impl for<'a> Fn(usize, [&'a str; 2]) -> [Cow<'a, str>; 2]) -> Self {
+        let mut texts = Texts::default();
+        self.iter().enumerate().flat_map(|(row, cells)| map(row, cells)).for_each(|text| _ = texts.push(&text));
+        Self { texts, ..self }
+    }
+
     fn fault(&self, row: usize, error: Error) -> Error {
         let error = match self.places[row] {
             0 => error,
@@ -53,7 +61,7 @@ impl Records {
     }
 
     /// The name and the value of one item of [`Self::iter`].
-    pub(super) fn row(&self, row: usize) -> (&str, &str) {
+    pub(crate) fn row(&self, row: usize) -> (&str, &str) {
         (self.0.texts.get(2 * row as u32), self.0.texts.get(2 * row as u32 + 1))
     }
 
@@ -64,6 +72,11 @@ impl Records {
     /// Says in an error that it is about this item of [`Self::iter`].
     pub fn fault(&self, row: usize, error: Error) -> Error {
         self.0.fault(row, error)
+    }
+
+    /// The same records with other values.
+    pub(crate) fn with_values(self, value: impl for<'a> Fn(usize, &'a str) -> Cow<'a, str>) -> Self {
+        Self(self.0.mapped(|row, [name, old]| [name.into(), value(row, old)]))
     }
 
     /// Takes off the apostrophes that guard names in a table for a spreadsheet, unless a vertex is called so.
@@ -146,8 +159,12 @@ impl Links {
 
     /// The same for a table of must-links (`same`) or cannot-links, whose verdicts must all agree with that.
     pub fn all_of_one_kind(&self, ids: &Ids, same: bool) -> Result<Vec<(Vertex, Vertex)>> {
+        self.check_kind(same).and_then(|()| self.vertices(ids))
+    }
+
+    pub(super) fn check_kind(&self, same: bool) -> Result<()> {
         let Some(row) = self.verdicts().unwrap_or_default().iter().position(|&verdict| verdict != Some(same)) else {
-            return self.vertices(ids);
+            return Ok(());
         };
         let kind = if same { "a match, as a must-link is" } else { "a non-match, as a cannot-link is" };
         let error = Error::ambiguous(format_args!("the table has a column of verdicts, and this row is not {kind}"));

@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
-use super::is_record;
+use super::columns::{Roles, SideTable};
 use super::rows::{Records, Rows};
 use crate::error::{bail, quote};
 use crate::ids::push_name;
 #[cfg(feature = "arrow")]
 use crate::read::batches::{Batches, Sampler};
 use crate::read::open::{self, Opened};
-use crate::read::tables::{Description, Expect, Layout, Names, numbered_names};
-use crate::text::{Delimiter, Text, is_plain_comment, number, utf8};
-use crate::{Ids, Result, Table};
+use crate::read::tables::{Description, Expect, FirstRow, Layout, Names, numbered_names, take_names};
+use crate::text::{Delimiter, Text, is_number, is_plain_comment, number, utf8};
+use crate::{Error, Ids, Result, SideColumns, Table};
 
 pub(super) struct Sheet<'a> {
-    pub names: Vec<String>,
+    pub ids: &'a Ids,
     pub has_names: bool,
+    pub names: Vec<String>,
+    chosen: Roles,
     file: Option<&'a Path>,
     body: Body<'a>,
 }
@@ -31,18 +33,31 @@ enum Body<'a> {
 
 /// Gets some cells of a row, and its line or number.
 type Visitor<'a> = &'a mut dyn FnMut(&[String], u64) -> Result<()>;
-/// Says whether the first of these rows is a header.
-type HasHeader<'a> = &'a dyn Fn(&[Vec<String>]) -> bool;
 
 impl<'a> Sheet<'a> {
-    /// Opens a table for `read`, and names its file in any error.
+    /// Opens a table for `read`, and names its file in any error. `roles` lists those that its columns can have.
     pub fn with<T>(
         table: &'a Table,
-        ids: &Ids,
+        ids: &'a Ids,
         expect: Expect,
-        has_header: HasHeader,
+        roles: &str,
         read: impl FnOnce(Self) -> Result<T>,
     ) -> Result<T> {
+        Self::with_names(table, ids, expect, roles, &[], read)
+    }
+
+    /// The same for a table that is said to have columns of these names.
+    pub fn with_names<T>(
+        table: &'a Table,
+        ids: &'a Ids,
+        expect: Expect,
+        roles: &str,
+        named: &[String],
+        read: impl FnOnce(Self) -> Result<T>,
+    ) -> Result<T> {
+        let is_for_this =
+            |choice: &&SideColumns| choice.0.iter().all(|(role, _)| roles.split(' ').any(|it| it == *role));
+        let choices: Vec<_> = ids.types.options.side_columns.iter().rev().filter(is_for_this).collect();
         let opened = match table {
             Table::File(path) => open::file(path),
             #[cfg(feature = "arrow")]
@@ -51,49 +66,71 @@ impl<'a> Sheet<'a> {
                 Ok(Opened::Batches(Batches::of_stream(stream)))
             }
         };
-        let sheet = opened.and_then(|opened| match opened {
-            Opened::Text(text) => Self::of_text(text, ids, expect, has_header),
-            #[cfg(feature = "arrow")]
-            Opened::Batches(mut batches) => {
-                let (names, sampler) = (batches.names(), batches.sampler()?);
-                let body = if names.is_empty() { Body::Nothing } else { Body::Batches(batches, sampler) };
-                Ok(Self { names, has_names: true, file: None, body })
-            }
+        let sheet = opened.and_then(|opened| {
+            let (names, has_names, body) = match opened {
+                Opened::Text(text) => Self::of_text(text, ids, expect, &choices, named)?,
+                #[cfg(feature = "arrow")]
+                Opened::Batches(mut batches) => {
+                    let (names, sampler) = (batches.names(), batches.sampler()?);
+                    let body = if names.is_empty() { Body::Nothing } else { Body::Batches(batches, sampler) };
+                    (names, true, body)
+                }
+            };
+            Ok(Self { chosen: choose(&choices, &names, has_names)?, ids, names, has_names, file: table.path(), body })
         });
-        sheet.and_then(|sheet| read(Self { file: table.path(), ..sheet })).map_err(|error| table.fault(error))
+        sheet.and_then(read).map_err(|error| table.fault(error))
     }
 
-    fn of_text(mut text: Text<'a>, ids: &Ids, expect: Expect, has_header: HasHeader) -> Result<Self> {
+    fn of_text(
+        mut text: Text<'a>,
+        ids: &Ids,
+        expect: Expect,
+        choices: &[&SideColumns],
+        named: &[String],
+    ) -> Result<(Vec<String>, bool, Body<'a>)> {
+        let is_known =
+            |cells: &[String]| spell_record(cells, &mut Vec::new()).is_ok_and(|name| ids.find(name).is_some());
+        let is_record =
+            |row: &[String]| row.chunks(1).any(is_known) || ids.has_sources() && row.windows(2).any(is_known);
         text.peek_content(is_plain_comment)?;
         let mut layout = Layout::sniff(&mut text, None, expect)?;
-        if !layout.rows.first().is_some_and(|first| is_record(first, ids)) {
+        if !layout.rows.first().is_some_and(|first| is_record(first)) {
             layout.skip_title(&mut text);
         }
-        let Some(first) = layout.rows.first() else {
-            return Ok(Self { names: Vec::new(), has_names: false, file: None, body: Body::Nothing });
+        let (Some(first), line) = (layout.rows.first(), text.line()) else {
+            return Ok((Vec::new(), false, Body::Nothing));
         };
-        let (has_names, line) = (has_header(&layout.rows), text.line());
+        let mut chosen = choices.iter().flat_map(|choice| &choice.0).map(|(_, name)| name).chain(named);
+        let has_names = match (FirstRow::of(&layout, &is_record), ids.types.options.side_header) {
+            _ if chosen.any(|name| !is_number(name.as_bytes()) && first.contains(name)) => true,
+            (FirstRow::Header, _) => true,
+            (FirstRow::Data, _) => false,
+            (_, Some(given)) => given,
+            (_, None) => {
+                let cause = format_args!("the row that starts with {} can be a header or a record", quote(&first[0]));
+                let error = Error::ambiguous(cause).showing(layout.rows.iter().cloned()).at_line(line);
+                return Err(error.advise("for a header", "side_header=yes").advise("for a record", "side_header=no"));
+            }
+        };
         // Empty cells at the end of a row are dropped, so the first may be short.
-        let names =
-            if has_names { first.clone() } else { numbered_names(layout.rows.iter().map(Vec::len).max().unwrap_or(0)) };
-        layout.skip_rows(&mut text, has_names.into());
-        Ok(Self { names, has_names, file: None, body: Body::Text(text, layout, line) })
+        let width = layout.rows.iter().map(Vec::len).max().unwrap_or(0);
+        let names = if has_names { take_names(&mut text, &mut layout) } else { numbered_names(width) };
+        Ok((names, has_names, Body::Text(text, layout, line)))
     }
 
     /// Shows the table to a function that decides what it means. `None` if there is nothing to show.
-    pub fn decide<T>(&self, decide: impl FnOnce(&Description) -> Result<T>) -> Result<Option<T>> {
-        let (names, has_names) = (Names::new(&self.names), self.has_names);
+    pub fn decide<T>(&self, decide: impl FnOnce(&SideTable) -> Result<T>) -> Result<Option<T>> {
+        let show = |index: &[String], sample: &dyn Fn(usize) -> Vec<String>| {
+            let table = Description::new(&self.names, self.has_names, index, sample);
+            decide(&SideTable { table, ids: self.ids, chosen: &self.chosen }).map(Some)
+        };
         match &self.body {
             Body::Nothing => Ok(None),
             Body::Text(_, layout, line) => {
-                decide(&Description { names, has_names, sample: &|column| layout.column(column) })
-                    .map(Some)
-                    .map_err(|error| error.at_line(*line))
+                show(&[], &|column| layout.column(column)).map_err(|error| error.at_line(*line))
             }
             #[cfg(feature = "arrow")]
-            Body::Batches(_, sampler) => {
-                decide(&Description { names, has_names, sample: &|column| sampler.column(column) }).map(Some)
-            }
+            Body::Batches(batches, sampler) => show(&batches.index(), &|column| sampler.column(column)),
         }
     }
 
@@ -105,7 +142,7 @@ impl<'a> Sheet<'a> {
     pub fn records(self, record: Vec<usize>, value: Option<usize>) -> Result<Records> {
         let (mut rows, mut name, width) = (self.empty_rows(), Vec::new(), record.len());
         let wanted: Vec<_> = record.into_iter().chain(value).collect();
-        self.for_each_row(&wanted, width, &mut |cells, place| {
+        self.for_each_row(&wanted, &mut |cells, place| {
             rows.push([spell_record(&cells[..width], &mut name)?, cells.get(width).map_or("", String::as_str)], place);
             Ok(())
         })?;
@@ -116,7 +153,7 @@ impl<'a> Sheet<'a> {
     pub fn masses(self, record: Vec<usize>, mass: usize) -> Result<Records> {
         let delimiter = if let Body::Text(_, layout, _) = &self.body { layout.delimiter } else { Delimiter::Blank };
         let (mut rows, mut name, width) = (self.empty_rows(), Vec::new(), record.len());
-        self.for_each_row(&[&record[..], &[mass]].concat(), width, &mut |cells, place| {
+        self.for_each_row(&[&record[..], &[mass]].concat(), &mut |cells, place| {
             let Ok(mass @ 0.0..=f64::MAX) = number(cells[width].as_bytes(), delimiter) else {
                 bail!("a mass is a number from zero up, which {} is not", quote(&cells[width]));
             };
@@ -126,9 +163,8 @@ impl<'a> Sheet<'a> {
         Ok(Records(rows))
     }
 
-    /// Visits the wanted cells of every row. The first `ids` of them are spelled as ids are.
-    #[cfg_attr(not(feature = "arrow"), allow(unused_variables))]
-    pub fn for_each_row(self, wanted: &[usize], ids: usize, each: Visitor) -> Result<()> {
+    /// Visits the wanted cells of every row.
+    pub fn for_each_row(self, wanted: &[usize], each: Visitor) -> Result<()> {
         let (mut row, width) = (vec![String::new(); wanted.len()], self.names.len());
         let set = |cell: &mut String, text: &str| cell.replace_range(.., text);
         match self.body {
@@ -150,12 +186,7 @@ impl<'a> Sheet<'a> {
             Body::Batches(batches, _) => batches.for_each_wave(wanted, |parts| {
                 use crate::ids::IdColumn;
                 let mut visit = |batch: &arrow_array::RecordBatch, before: usize| {
-                    // Any other number that is whole reads as such too, so that the cluster 7.0 is the cluster 7.
-                    let column = |(at, array)| {
-                        IdColumn::new(array)
-                            .or_else(|error| if at < ids { Err(error) } else { IdColumn::of_texts(array) })
-                    };
-                    let columns: Vec<_> = batch.columns().iter().enumerate().map(column).collect::<Result<_>>()?;
+                    let columns: Vec<_> = batch.columns().iter().map(IdColumn::new).collect::<Result<_>>()?;
                     (0..batch.num_rows()).try_for_each(|at| {
                         row.iter_mut()
                             .zip(&columns)
@@ -169,9 +200,12 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    /// Visits all cells of every row of a table with no header, however many each has.
+    /// Visits all cells of every row of a table, however many each has.
     pub fn for_each_ragged_row(self, each: Visitor) -> Result<()> {
-        let Body::Text(mut text, layout, _) = self.body else { return Ok(()) };
+        let Body::Text(mut text, layout, _) = self.body else {
+            let all: Vec<_> = (0..self.names.len()).collect();
+            return self.for_each_row(&all, each);
+        };
         let mut row = Vec::new();
         text.for_each_row(layout.delimiter, |cells, line| {
             row.resize(cells.len(), String::new());
@@ -181,6 +215,27 @@ impl<'a> Sheet<'a> {
             each(&row, line)
         })
     }
+}
+
+/// The first choice whose columns a table has. Names are for tables with a header, and numbers for the others.
+fn choose(choices: &[&SideColumns], given: &[String], has_names: bool) -> Result<Roles> {
+    let names = Names::new(given);
+    let find = |name: &String| {
+        names.chosen(name).ok().filter(|_| !has_names || given.contains(name) || !is_number(name.as_bytes()))
+    };
+    let fits = |choice: &&SideColumns| choice.0.iter().map(|(role, name)| Some((*role, find(name)?))).collect();
+    if let Some(roles) = choices.iter().find_map(fits) {
+        return Ok(roles);
+    }
+    // A table that has only some of the columns is another one, unless it has others to spare: then one is misspelled.
+    let is_meant =
+        |choice: &&&SideColumns| has_names && given.len() > 3 && choice.0.iter().any(|(_, name)| find(name).is_some());
+    choices
+        .iter()
+        .filter(is_meant)
+        .flat_map(|choice| &choice.0)
+        .try_for_each(|(_, name)| names.chosen(name).map(drop))?;
+    Ok(Roles::new())
 }
 
 /// The name of the record whose id is the last of one or two cells.

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{SAMPLE_ROWS, may_name_pairs, names_records};
+use super::{Names, SAMPLE_ROWS};
 use crate::Result;
-use crate::text::{Cursor, Delimiter, Text, has_comment_mark, is_number, is_plain_comment, percentage, whole_number};
+use crate::text::{Cursor, Delimiter, Text, has_comment_mark, is_number, is_plain_comment, percentage};
 
 /// A header is sought among so many rows.
 const TITLE_ROWS: usize = 12;
@@ -65,8 +65,7 @@ impl Layout {
     /// How well the delimiter explains the sample: by a header with usual names, by a number in the third column,
     /// by how many rows it splits at all, and by leaving no other delimiter at the end of each name in a list.
     fn fitness(&self, expect: Expect) -> (bool, bool, usize, bool) {
-        let is_header = |row: &Vec<String>| may_name_pairs(row) || expect != Expect::Pairs && names_records(row);
-        let has_header = self.rows.iter().take(TITLE_ROWS).any(|row| row.len() + 1 >= self.width() && is_header(row));
+        let has_header = self.rows.iter().take(TITLE_ROWS).any(|row| row.len() + 1 >= self.width() && is_known(row));
         let has_weight = |row: &&Vec<String>| row.len() == self.width() && has_third_number(row);
         let is_weighted =
             expect == Expect::Pairs && 2 * self.rows.iter().filter(has_weight).count() >= self.rows.len().max(1);
@@ -88,11 +87,6 @@ impl Layout {
         self.rows.iter().take(SAMPLE_ROWS).map(|row| row.get(column).cloned().unwrap_or_default()).collect()
     }
 
-    /// Whether the first column counts up from this number.
-    pub fn counts_rows_from(&self, first: u64) -> bool {
-        self.rows.iter().zip(first..).all(|(row, number)| whole_number(row[0].as_bytes()) == Some(number))
-    }
-
     /// Takes rows off the sample and the text.
     pub fn skip_rows(&mut self, text: &mut Text, count: usize) {
         let Some(end) = self.row_ends.drain(..count).next_back() else { return };
@@ -108,7 +102,7 @@ impl Layout {
         let is_labels = |row: &[String]| row.len() > 2 && !row.iter().any(|cell| is_number(cell.as_bytes()));
         let is_usual_header = |&at: &usize| {
             let is_title = |title: &Vec<String>| filled(title) != filled(&self.rows[at]) && !has_third_number(title);
-            (may_name_pairs(&self.rows[at]) || names_records(&self.rows[at])) && self.rows[..at].iter().all(is_title)
+            is_known(&self.rows[at]) && self.rows[..at].iter().all(is_title)
         };
         let captions = self.rows.iter().take_while(|row| filled(row) == 1).count();
         let has_captions = captions > 0 && self.rows.get(captions).is_some_and(|row| is_labels(row));
@@ -122,6 +116,11 @@ impl Layout {
         self.skip_rows(text, titles);
         titles
     }
+}
+
+/// Whether a row has several cells, no number, and known names for its columns.
+fn is_known(row: &[String]) -> bool {
+    row.len() > 1 && !row.iter().any(|cell| is_number(cell.as_bytes())) && Names::new(row).are_known()
 }
 
 fn has_third_number(row: &[String]) -> bool {
