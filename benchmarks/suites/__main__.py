@@ -40,6 +40,7 @@ SUITES = {
     "networks": Suite("networks", 10, "Modularity against Leiden"),
     "sparse": Suite("sparse", 10, "Sparse signed graphs against other heuristics"),
     "linkage": Suite("linkage", 60, "Record linkage"),
+    "techniques": Suite("techniques", 0, "Each technique switched off; --only takes the names of switches"),
     "threads": Suite("threads", 60, "Two threads against one"),
     "scaling": Suite("scaling", 600, "Growth of `--fast --no-bound`"),
     "bounded": Suite("scaling", 600, "`--fast` with its bound, on one giant component"),

@@ -42,6 +42,7 @@ const BAD_USAGE_OR_INPUT: u8 = 2;
 /// Runs the command on these arguments, of which the first is the program's name, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let began = Instant::now();
+    signals::survive_file_size_limit();
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     match Cli::try_parse_from(&args).map(|cli| cli.command.run(&args, began)) {
         Ok(Ok(outcome)) => outcome as u8,

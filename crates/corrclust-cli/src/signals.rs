@@ -1,5 +1,6 @@
-//! SIGINT and SIGTERM. Until there is an answer to save, they end the process as they end any other.
+//! SIGINT, SIGTERM and SIGHUP. Until there is an answer to save, they end the process as they end any other.
 
+use std::ffi::c_int;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -11,6 +12,28 @@ use signal_hook::low_level;
 
 /// `timeout` signals a process and then its group, so a second signal this soon is the same request.
 const ECHO_MILLISECONDS: u64 = 1000;
+
+/// SIGHUP, unless the process was started to ignore it, as by `nohup`.
+fn hangup() -> Option<c_int> {
+    #[cfg(unix)]
+    // SAFETY: with no new action, this only reads the present one into a plain struct.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut present);
+        (present.sa_sigaction != libc::SIG_IGN).then_some(libc::SIGHUP)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
+/// Makes a write beyond `ulimit -f` fail as one to a full disk does. Its signal would leave temporary files behind.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal runs no code.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
 
 /// While this lives, a signal sets a flag for the solver, and a later one ends the process.
 ///
@@ -36,7 +59,7 @@ impl StopSignals {
             // SAFETY: the action uses only atomics, the monotonic clock and `raise`, which are async-signal-safe.
             unsafe { low_level::register(signal, action) }
         };
-        let handlers = vec![register(SIGINT)?, register(SIGTERM)?];
+        let handlers = hangup().into_iter().chain([SIGINT, SIGTERM]).map(register).collect::<io::Result<_>>()?;
         Ok(Self { flag, handlers })
     }
 

@@ -58,3 +58,15 @@ fn the_statistics_account_for_every_vertex_that_was_removed() {
     assert!(statistics["phases"]["components"]["seconds"].as_f64() <= statistics["total"]["seconds"].as_f64());
     assert!(status == 0 && stderr.contains("removed by enumeration      3"), "{stderr}");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_limit_on_the_size_of_files_is_an_error_that_leaves_nothing_behind() {
+    let folder = Folder::with(&[("hubs.csv", &hubs(4, 1000)), ("out.csv", "kept")]);
+    let script = r#"ulimit -f 1 && exec "$0" solve hubs.csv --fast --no-bound -o out.csv"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_corrclust")]).current_dir(folder.0.path());
+    assert_fails(finish(shell.stderr(std::process::Stdio::piped()).spawn().unwrap()), 2, "out.csv");
+    assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 2);
+    assert_eq!(std::fs::read_to_string(folder.0.path().join("out.csv")).unwrap(), "kept");
+}

@@ -127,8 +127,11 @@ fn a_signal_saves_the_best_so_far_or_ends_a_read() {
         u64::from_str_radix(mask.trim(), 16).unwrap() & 1 << 14 != 0
     };
     let folder = Folder::with(&[("hard", &hard_problem())]);
-    for signal in ["INT", "TERM"] {
-        let mut child = folder.command("solve hard --exact -o out.csv --summary s.json").spawn().unwrap();
+    for signal in ["INT", "TERM", "HUP"] {
+        // The tests themselves may run under `nohup`.
+        let mut command = std::process::Command::new("env");
+        command.args(["--default-signal=HUP", env!("CARGO_BIN_EXE_corrclust")]).current_dir(folder.0.path());
+        let mut child = command.args("solve hard --exact -q -o out.csv --summary s.json".split(' ')).spawn().unwrap();
         while child.try_wait().unwrap().is_none() && !catches_sigterm(&child) {
             std::thread::yield_now();
         }

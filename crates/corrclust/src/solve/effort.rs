@@ -136,7 +136,10 @@ impl<'a> Course<'a> {
 
     fn bound_pays(&self) -> bool {
         let is_moving = self.bound.over(1).is_none_or(|round| round.gain > self.tuning.least_rise * self.gap());
-        self.is_patient() || is_moving || self.standing.is_preparing
+        spent(&self.bound) < self.tuning.base_bound_ticks
+            || self.is_patient()
+            || is_moving
+            || self.standing.is_preparing
     }
 
     fn search_pays(&self) -> bool {
