@@ -5,6 +5,7 @@
 //! - Demand at `v`, which lacks `d` records of `min_size`: `sum over all u of min(size(u), d) x(uv) >= d`.
 //! - Clique: at least as many pairs are together as if its vertices were spread evenly over `max_clusters`.
 //! - Odd cycle, for two clusters: they cut no cycle an odd number of times.
+//! - Cardinality, on distinct vertices: no more pairs of their records are together than if they filled clusters.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +14,7 @@ use crate::reader::Reader;
 use crate::vertices::Vertices;
 use crate::{Error, Fault};
 
-/// A demand or a clique has far more terms than bytes, so this bounds the memory that a step can ask for. A term is
+/// Some rows have far more terms than bytes, so this bounds the memory that a step can ask for. A term is
 /// below 2^95, so their sum also fits.
 const MAX_TERMS: usize = 1 << 26;
 
@@ -22,6 +23,7 @@ const TREE: u64 = 1;
 const DEMAND: u64 = 2;
 const CLIQUE: u64 = 3;
 const ODD_CYCLE: u64 = 4;
+const CARDINALITY: u64 = 5;
 
 /// Limits on the clusters. A size counts the vertices of the problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +67,8 @@ impl LimitRows {
             let (kind, len) = (reader.number()?, reader.narrow::<u32>()?);
             let names = if kind == ODD_CYCLE { 2 * count } else { count };
             let entries = (0..len).map(|_| reader.vertex(names)).collect::<Result<Vec<_>, _>>()?;
-            if all.len() + if kind == CLIQUE { entries.len().pow(2) / 2 } else { 0 } > MAX_TERMS {
+            if all.len() + if [CLIQUE, CARDINALITY].contains(&kind) { entries.len().pow(2) / 2 } else { 0 } > MAX_TERMS
+            {
                 return Err(reader.error(Fault::TooLarge));
             }
             let (terms, limit) = row(kind, &entries, vertices).ok_or_else(|| reader.error(Fault::Limit))?;
@@ -120,6 +123,17 @@ fn row(kind: u64, entries: &[u32], Vertices { sizes, limits, .. }: &Vertices) ->
             let terms: Vec<Term> = entries.iter().zip(next).map(edge).collect();
             let uncut = terms.iter().filter(|term| term.2 > 0).count() as i64;
             Some((terms, uncut - 1))
+        }
+        CARDINALITY if limits.max_size < u32::MAX && BTreeSet::from_iter(entries).len() == entries.len() => {
+            let (records, among) =
+                (entries.iter().map(|&v| size(v)).sum::<i64>(), |count: i64| count * (count - 1) / 2);
+            let full = i64::from(limits.max_size);
+            // With so few records a coefficient is below 2^31, as the others are.
+            (records < 1 << 16).then_some(())?;
+            let most = records / full * among(full.min(records)) + among(records % full);
+            let pairs = (0..entries.len()).flat_map(|i| entries[..i].iter().map(move |&u| (u, entries[i])));
+            let within: i64 = entries.iter().map(|&v| among(size(v))).sum();
+            Some((pairs.map(|(u, v)| (u, v, size(u) * size(v))).collect(), most - within))
         }
         _ => None,
     }

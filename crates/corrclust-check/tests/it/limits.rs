@@ -9,6 +9,7 @@ const TREE: u64 = 1;
 const DEMAND: u64 = 2;
 const CLIQUE: u64 = 3;
 const ODD_CYCLE: u64 = 4;
+const CARDINALITY: u64 = 5;
 
 /// What a Bound step proves that has only rows for limits, each as `[multiplier, kind, entries..]`.
 fn rows_prove(problem: &Problem, rows: &[&[u64]]) -> Result<i64, Fault> {
@@ -36,6 +37,15 @@ fn a_capacity_counts_each_record_once() {
     // With two leaves joined, the centre takes either those or the third.
     let linked = Problem { must_link: vec![(1, 2)], ..limited(&HUB, 5, 3, 1, ANY) };
     assert_eq!(rows_prove(&linked, &[&[5, CAPACITY, 0, 1, 2]]), Ok(5));
+}
+
+#[test]
+fn a_cardinality_counts_what_is_left_over() {
+    let all = limited(&ALL, 5, 3, 1, ANY);
+    assert_eq!(rows_prove(&all, &[&[5, CARDINALITY, 0, 1, 2, 3]]), Ok(15));
+    assert_eq!(rows_prove(&all, &[&[5, CARDINALITY, 0, 1, 2, 2]]), Err(Fault::Limit));
+    assert_eq!(rows_prove(&Problem { must_link: vec![(0, 1)], ..all }, &[&[5, CARDINALITY, 0, 1, 2]]), Ok(15));
+    assert_eq!(rows_prove(&limited(&ALL, 5, ANY, 1, 3), &[&[5, CARDINALITY, 0, 1, 2, 3]]), Err(Fault::Limit));
 }
 
 #[test]
@@ -73,7 +83,7 @@ fn an_odd_cycle_needs_two_camps_and_an_odd_number_of_cuts() {
     assert_eq!(rows_prove(&enemies(3), &[&[5, ODD_CYCLE, 0, 3, 4]]), Err(Fault::Limit));
     let square = limited(&[(0, 1), (0, 3), (1, 2), (2, 3)], -5, ANY, 1, 2);
     assert_eq!(rows_prove(&square, &[&[5, ODD_CYCLE, 0, 3, 4, 7]]), Ok(0));
-    assert_eq!(rows_prove(&square, &[&[5, ODD_CYCLE + 1, 0, 1]]), Err(Fault::Limit));
+    assert_eq!(rows_prove(&square, &[&[5, CARDINALITY + 1, 0, 1]]), Err(Fault::Limit));
 }
 
 #[test]

@@ -17,6 +17,8 @@ pub enum Shape {
     Cycle,
     /// The first vertex and those of the others that are with it have at most the largest size. None repeats.
     Capacity,
+    /// Of these vertices, no more pairs of records are together than if they filled cluster after cluster. None repeats.
+    Cardinality,
     /// Pairs that connect too many records for one cluster, so that one of them is cut.
     Tree,
     /// One vertex and all that are with it have at least the least size.
@@ -32,7 +34,9 @@ impl Shape {
     /// What counts the rows of this shape and length.
     pub fn counter(self, vertices: usize) -> Counter {
         match self {
-            Self::Capacity | Self::Tree | Self::Demand | Self::Clique | Self::OddCycle => Counter::LimitRows,
+            Self::Capacity | Self::Cardinality | Self::Tree | Self::Demand | Self::Clique | Self::OddCycle => {
+                Counter::LimitRows
+            }
             _ if vertices == 3 => Counter::Triangles,
             Self::Partition { centres: 1 } => Counter::Stars,
             Self::Partition { .. } => Counter::TwoPartitions,
@@ -62,6 +66,13 @@ impl Shape {
             Self::Capacity => {
                 vertices[1..].iter().for_each(|&u| term(vertices[0], u, loads.size(u) as i32));
                 i64::from(loads.limits().max_size - loads.size(vertices[0]))
+            }
+            Self::Cardinality => {
+                let size = |v: Vertex| i64::from(loads.size(v));
+                let product = |u, v| (size(u) * size(v)).try_into().unwrap_or(i32::MAX);
+                (0..k).for_each(|i| vertices[..i].iter().for_each(|&u| term(u, vertices[i], product(u, vertices[i]))));
+                let within: i64 = vertices.iter().map(|&v| pairs_among(size(v))).sum();
+                most_pairs_together(vertices.iter().map(|&v| size(v)).sum(), loads.limits().max_size) - within
             }
             Self::Tree => {
                 vertices.chunks(2).for_each(|pair| term(pair[0], pair[1], 1));
@@ -104,7 +115,17 @@ impl Shape {
 /// The pairs that are together if so many vertices are spread evenly over so many clusters, as in Turán's theorem.
 pub fn least_pairs_together(vertices: usize, clusters: u32) -> i64 {
     let (each, larger) = ((vertices / clusters as usize) as i64, (vertices % clusters as usize) as i64);
-    i64::from(clusters) * (each * (each - 1) / 2) + larger * each
+    i64::from(clusters) * pairs_among(each) + larger * each
+}
+
+/// The pairs that are together if so many records fill clusters of this size, one after another.
+pub fn most_pairs_together(records: i64, size: u32) -> i64 {
+    let size = i64::from(size).min(records.max(1));
+    records / size * pairs_among(size) + pairs_among(records % size)
+}
+
+pub fn pairs_among(count: i64) -> i64 {
+    count * (count - 1) / 2
 }
 
 /// A list of inequalities, stored flat.

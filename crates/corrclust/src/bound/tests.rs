@@ -72,6 +72,7 @@ fn every_row_for_a_limit_holds_for_every_clustering_within_it() {
         let limits = loads.limits();
         let is_too_large = distinct.iter().map(|&v| loads.size(v)).sum::<u32>() > limits.max_size;
         let rows = [
+            (Shape::Cardinality, distinct.clone(), true),
             (Shape::Capacity, distinct, limits.max_size < u32::MAX),
             (Shape::Tree, walk.windows(2).flatten().copied().collect(), is_too_large),
             (Shape::Demand, vec![walk[0]], true),

@@ -33,12 +33,12 @@ impl WarmStart {
             };
             kept.clear();
             kept.extend(vertices.iter().filter_map(renamed));
-            // A partition and a capacity keep their form when they lose vertices; the others do not.
+            // These keep their form when they lose vertices; the others do not.
             let shape = match shape {
                 Shape::Partition { centres } => {
                     Shape::Partition { centres: vertices[..centres.into()].iter().filter_map(renamed).count() as u8 }
                 }
-                Shape::Capacity => {
+                Shape::Capacity | Shape::Cardinality => {
                     let centre = kept[0];
                     kept.sort_unstable_by_key(|&v| (v != centre, v));
                     kept.dedup();

@@ -99,7 +99,7 @@ impl Proof {
     }
 
     fn limit_rows<'a>(&mut self, rows: impl Iterator<Item = (Shape, &'a [Vertex], i64)>) {
-        let kinds = [Shape::Capacity, Shape::Tree, Shape::Demand, Shape::Clique, Shape::OddCycle];
+        let kinds = [Shape::Capacity, Shape::Tree, Shape::Demand, Shape::Clique, Shape::OddCycle, Shape::Cardinality];
         self.list(rows, |shape| kinds.iter().position(|&kind| kind == shape).map(|kind| kind as u64));
     }
 

@@ -98,7 +98,10 @@ techniques! {
     /// Rows that weigh the records around one vertex against the largest size.
     Capacities "capacities": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE);
     /// Rows for trees with too many records, which reach beyond the neighbours of one vertex.
-    Trees "trees": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE) && !p.instance.is_dense();
+    Trees "trees": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE);
+    /// Rows for sets of records that do not divide into full clusters.
+    Cardinalities "cardinalities": WEIGHTS | RULES,
+        |p| p.has(Features::MAX_SIZE) && p.instance.vertex_count() <= p.tuning.all_pairs_vertices;
     /// Rows that weigh all records against the least size. Each has a term for every vertex.
     Demands "demands": WEIGHTS | RULES,
         |p| p.has(Features::MIN_SIZE) && p.instance.vertex_count() <= p.tuning.all_pairs_vertices;

@@ -191,7 +191,7 @@ fn random_node(rng: &mut Rng, n: u64, heaviest: u64, depth: u32) -> Vec<u64> {
             .for_each(|_| steps.extend([17 + u64::from(root.ilog2()).min(23), 2, rng.u64(..9), rng.u64(..9)]));
     }
     for _ in 0..rng.u32(..5) / 3 {
-        let (kind, length) = (rng.u64(..5), rng.u64(1..6));
+        let (kind, length) = (rng.u64(..6), rng.u64(1..6));
         steps.extend([rng.u64(1..=heaviest), kind, length]);
         steps.extend((0..length).map(|_| rng.u64(..if kind == 4 { 2 * n } else { n })));
     }

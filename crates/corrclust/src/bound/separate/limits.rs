@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::point::{Matrix, Support};
 use super::uses_all_pairs;
-use crate::bound::inequality::{Inequalities, Shape, least_pairs_together};
+use crate::bound::inequality::{Inequalities, Shape, least_pairs_together, most_pairs_together, pairs_among};
 use crate::model::{Instance, Vertex};
 use crate::techniques::Technique;
 use crate::work::Meter;
@@ -14,15 +14,19 @@ use crate::work::Meter;
 /// Finds the rows of one family that the support violates by more than some least amount.
 type Separate = fn(&Instance, &Support, f32, &mut Rng, &Meter) -> Inequalities;
 
-pub const FAMILIES: [(Technique, Separate); 4] = [
+pub const FAMILIES: [(Technique, Separate); 5] = [
     (Technique::Capacities, capacities),
     (Technique::Trees, trees),
+    (Technique::Cardinalities, cardinalities),
     (Technique::Demands, demands),
     (Technique::Cliques, cliques),
 ];
 
 /// A larger clique would cost more in the sweeps than it adds to the bound.
 const MOST_CLIQUE_VERTICES: usize = 40;
+const MOST_CARDINALITY_VERTICES: usize = 100;
+/// Beyond this, single precision could not tell a violation.
+const MOST_CARDINALITY_RECORDS: i64 = 1 << 10;
 
 fn capacities(instance: &Instance, support: &Support, least: f32, _: &mut Rng, meter: &Meter) -> Inequalities {
     let (loads, mut found) = (instance.loads(), Inequalities::default());
@@ -82,6 +86,43 @@ fn trees(instance: &Instance, support: &Support, least: f32, rng: &mut Rng, mete
             meter.spend(30 + 12 * support.row(v).len());
             let mut popped = std::iter::from_fn(|| border.pop()).map(|(.., x, from, to)| (from, to, f32::from_bits(x)));
             next = popped.find(|&(_, to, _)| latest_root[to as usize] != Some(root));
+        }
+    }
+    found
+}
+
+/// From each vertex, keeps adding the one that is most together with those so far.
+fn cardinalities(instance: &Instance, support: &Support, least: f32, _: &mut Rng, meter: &Meter) -> Inequalities {
+    let (n, loads, mut found) = (instance.vertex_count(), instance.loads(), Inequalities::default());
+    let (most, mut members) = (n.min(MOST_CARDINALITY_VERTICES), Vec::new());
+    for first in instance.vertices().take_while(|_| !meter.interrupted()) {
+        meter.spend(2 * n * most);
+        // For each outsider, the records among the members that it is together with.
+        let mut together = vec![0.0_f32; n];
+        let (mut next, mut records, mut pairs, mut best) = (first, 0, 0.0, (least, 0));
+        members.clear();
+        while members.len() < most && (members.is_empty() || together[next as usize] > 0.0) {
+            let size = i64::from(loads.size(next));
+            (records, pairs) =
+                (records + size, pairs + size as f32 * together[next as usize] + pairs_among(size) as f32);
+            members.push(next);
+            // A long row must be violated by more to be worth its terms.
+            let violation =
+                (pairs - most_pairs_together(records, loads.limits().max_size) as f32) / (members.len() as f32).sqrt();
+            best = if violation > best.0 && records < MOST_CARDINALITY_RECORDS {
+                (violation, members.len())
+            } else {
+                best
+            };
+            together[next as usize] = f32::NEG_INFINITY;
+            support.row(next).iter().for_each(|&(u, x)| together[u as usize] += x * size as f32);
+            next = instance
+                .vertices()
+                .max_by(|&a, &b| together[a as usize].total_cmp(&together[b as usize]))
+                .unwrap_or(first);
+        }
+        if best.1 > 0 {
+            found.push(Shape::Cardinality, members[..best.1].iter().copied());
         }
     }
     found

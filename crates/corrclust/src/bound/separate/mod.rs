@@ -283,6 +283,7 @@ fn without_repeats(found: Vec<Inequalities>, rows: &Rows) -> Inequalities {
             Shape::Demand => 3,
             Shape::Clique => 4,
             Shape::OddCycle => 5,
+            Shape::Cardinality => 6,
         };
         mixed.fold(family, |sum: u64, x| sum.wrapping_add((x ^ x >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)))
     };
