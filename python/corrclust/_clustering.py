@@ -196,8 +196,8 @@ class Clustering:
     def verify(self, certificate: bytes | str | os.PathLike[str] | None = None) -> Verified:
         """Recompute the cost, check the rules, and check a certificate, given as bytes or a path.
 
-        The checker shares no code with the solver. With no certificate, the bound is 0. One from release 0.2 or
-        earlier speaks of the plain weights, and then so does the cost.
+        The checker shares no code with the solver. With no certificate, the bound is 0. One from an earlier
+        release speaks of that release's weights, and then so does the cost.
 
         Raises:
             ValueError: If the clusters break a rule or are not connected as lifted pairs demand, or if the certificate
@@ -220,14 +220,14 @@ class Clustering:
     def explain(self, *records: Any, limit: int = _native.USUAL_LIMIT) -> Findings:
         """Explain the clustering, one record or two.
 
-        With no record: the `limit` heaviest overruled pairs. With one: its `limit` cheapest `moves`. With two: why
-        they are `together` or apart, and the `alternative`, which is the cheapest regrouping found that reverses it.
+        With no record: the `limit` heaviest overruled pairs, how many pairs are `joined_against_score`, and the
+        `worst_joined` of those. With one: its `limit` cheapest `moves`. With two: why they are `together` or apart, and
+        the `alternative`, which is the cheapest regrouping found that reverses it.
         """
         _check_limit(limit)
         match [self.problem._vertex(record) for record in records]:
             case []:
                 text, details = self._native.explain_all(limit)
-                return Findings(text, {"overruled": self.overruled, **json.loads(details)})
             case [vertex]:
                 text, details = self._native.explain_one(vertex, limit)
             case [u, v]:
@@ -235,7 +235,8 @@ class Clustering:
             case _:
                 raise TypeError("explain takes at most two records")
         names = self.problem._vertex_records
-        return Findings(text, json.loads(details, object_hook=lambda o: names[o["vertex"]] if "vertex" in o else o))
+        figures = json.loads(details, object_hook=lambda o: names[o["vertex"]] if "vertex" in o else o)
+        return Findings(text, figures if records else {"overruled": self.overruled, **figures})
 
     def evaluate(self, truth: Any = None, *, sample: Sample | None = None, audit: Any = None) -> Findings:
         """Score the clusters against the `truth`, or estimate their scores from an `audit`.

@@ -36,6 +36,7 @@ class _Weights(TypedDict, total=False):
     threshold_probability: float | None
     weighting: Literal["context", "plain"] | None
     sure_score: float | None
+    strictness: float | None
     unlisted: float | None
     repeats: Literal["mean", "sum", "min", "max"] | None
     one_per_source: bool

@@ -136,7 +136,10 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         threshold_probability: The same as a probability, for probabilities and log-odds.
         weighting: "context" weighs a score by the other scores of its records, and "plain" takes it as it is, less the
             threshold. The default is context for probabilities, log-odds, and lists of thresholded similarities.
-        sure_score: The similarity or distance of a sure match, for weights in context; by default the best there is.
+        sure_score: The similarity or distance of a sure match, for weights in context; by default the best there is
+            that is no outlier.
+        strictness: How much counts against a cluster, for weights in context: 0 gives connected components, 0.5 is the
+            default, and 1 gives average linkage. If it is given, labels change neither it nor the threshold.
         unlisted: The weight of a pair that is not listed, which makes the weights plain. With those it is by default
             -1 with no weights, -0.1 for probabilities and log-odds, and otherwise 0.
         scale: "linear", "probability" or "log-odds"; or, where low means the same, "distance", "e-value" or
@@ -154,7 +157,7 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         distinct_source: The same for these sources alone.
         all_same, all_distinct: Groups, in the forms of `groups`, whose records all share a cluster, or no two do.
         labels: Pairs with 1, 0 or nothing, as from `Clustering.review`: a table, a path or a list of those. They are
-            hard rules, and with weights in context also speak for similar records and correct the threshold.
+            hard rules, and with weights in context also speak for similar records and choose threshold and strictness.
         labels_as_rules: Let the labels change no weight.
         previous: The clusters of an earlier run, whose names are kept.
         freeze: Also keep them whole and apart, so that only the pairs of new records are needed.

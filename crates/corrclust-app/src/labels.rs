@@ -12,11 +12,44 @@ pub(crate) struct Label {
     pub is_match: bool,
 }
 
+/// How a review came to ask about a pair, as its column `drawn` says.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Draw {
+    /// At random, from where the settings disagree.
+    Fair,
+    /// For the chance `doubt` that it was wrong to have the two together, or apart.
+    Suspect { together: bool, doubt: f64 },
+}
+
+impl Draw {
+    /// The number in each kind is its version.
+    pub fn cell(self) -> String {
+        match self {
+            Self::Fair => "fair-1".into(),
+            Self::Suspect { together, doubt } => {
+                format!("{}-1 {doubt:.3}", if together { "together" } else { "apart" })
+            }
+        }
+    }
+
+    /// A row with anything else in that cell is a rule like any other, and says nothing of the pairs that were not asked.
+    fn of(cell: &str) -> Option<Self> {
+        let doubt = |text: &str| text.parse().ok().filter(|doubt| (0.0..=1.0).contains(doubt));
+        match cell.split_once(' ') {
+            Some(("together-1", text)) => Some(Self::Suspect { together: true, doubt: doubt(text)? }),
+            Some(("apart-1", text)) => Some(Self::Suspect { together: false, doubt: doubt(text)? }),
+            _ => (cell == "fair-1").then_some(Self::Fair),
+        }
+    }
+}
+
 /// The answers of some tables.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Labels {
     /// Each answer once, ascending.
     pub answers: Vec<Label>,
+    /// Those of them that a review asked for, and why.
+    pub draws: Vec<(Label, Draw)>,
     /// How many rows have no answer.
     pub blank: usize,
     /// How many answers name a record that the input no longer has.
@@ -63,6 +96,7 @@ impl Labels {
             labels.replaced += usize::from(on_one_pair.iter().any(|answer| answer.0 != last));
         }
         labels.answers.dedup();
+        labels.draws = labels.find_draws(ids);
         Ok(labels)
     }
 
@@ -75,6 +109,22 @@ impl Labels {
             let verdict = if answer.is_match { "labelled a match" } else { "labelled no match" };
             Some(links.fault(row, Error::new(verdict)).to_string())
         })
+    }
+
+    fn find_draws(&self, ids: &Ids) -> Vec<(Label, Draw)> {
+        let mut draws = hashbrown::HashMap::new();
+        for links in &self.tables {
+            for (row, (names, verdict)) in links.iter().zip(links.verdicts().unwrap_or_default()).enumerate() {
+                let answer = verdict.and_then(|is_match| label(names, is_match, ids));
+                draws.extend(answer.map(|answer| answer.records).zip(Draw::of(links.drawn(row))));
+            }
+        }
+        self.answers.iter().filter_map(|&label| Some((label, *draws.get(&label.records)?))).collect()
+    }
+
+    /// The answers to fair questions.
+    pub fn fair(&self) -> Vec<Label> {
+        self.draws.iter().filter(|(_, draw)| *draw == Draw::Fair).map(|&(label, _)| label).collect()
     }
 }
 

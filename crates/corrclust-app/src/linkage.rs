@@ -3,16 +3,16 @@
 
 use corrclust::analysis::{Clustering, Question, connected_components};
 use corrclust::model::UnionFind;
-use corrclust::{Problem, Vertex};
-use corrclust_io::{Named, Result, Scale, quote};
+use corrclust::{Pair, Problem, Vertex};
+use corrclust_io::{Named, Scale, quote};
 use serde_json::{Value, json};
 
-use crate::context::{MOST_LEAD, NEGATIVE_SHARE, undiscounted};
+use crate::context::{MOST_LEAD, Strictness, undiscounted};
 use crate::report::{counted, signed, weight};
 use crate::{Dataset, Reading, Weighting, distinct, weights};
 
-/// The first version of certificates that can speak of weights in context.
-const FIRST_IN_CONTEXT: u64 = 3;
+/// A score this many bits below the threshold, 8 to 1 against, is clearly negative.
+const CLEARLY_NEGATIVE: f64 = -3.0;
 /// Where weights are no odds, one of the mean size counts as this many bits.
 const BITS_OF_A_MEAN_WEIGHT: f64 = 2.0;
 
@@ -21,7 +21,7 @@ const BITS_OF_A_MEAN_WEIGHT: f64 = 2.0;
 pub struct Derivation {
     /// The score, after repeats were combined.
     pub score: f64,
-    /// The bits by which it is above the threshold, as the labels have corrected that.
+    /// The bits by which it is above the threshold.
     pub bits: f64,
     /// The bits that the other pairs of its records add.
     pub gain: f64,
@@ -29,8 +29,10 @@ pub struct Derivation {
     pub by_rivals: bool,
     /// Whether a label on these records, or on two like them, has set the weight instead.
     pub by_label: bool,
-    /// The sum of the two, or a part of that if it is negative.
+    /// What the strictness makes of the sum of the two.
     pub weight: f64,
+    /// From 0 to 1.
+    pub strictness: f64,
 }
 
 impl Reading {
@@ -51,13 +53,13 @@ impl Reading {
         weights::score(self.scale.unwrap_or(Scale::Linear), plain_weight, self.threshold)
     }
 
-    /// The score that is this many bits above the corrected threshold.
+    /// The score that is this many bits above the threshold.
     fn score_at(&self, bits: f64) -> f64 {
         let plain_weight = self.context.as_ref().map_or(0.0, |context| context.bits.plain(bits));
         if plain_weight == 0.0 { self.threshold } else { self.score(plain_weight) }
     }
 
-    fn sure_score(&self) -> Option<f64> {
+    pub(crate) fn sure_score(&self) -> Option<f64> {
         Some(self.score(self.context.as_ref()?.bits.greatest()?))
     }
 }
@@ -68,13 +70,22 @@ impl Dataset {
         self.problem.rules().broken_by(labels).or_else(|| distinct::broken(&self.binding.distinct, labels))
     }
 
-    /// The problem with plain weights, if a certificate is from before weights in context and so speaks of those.
-    pub fn problem_of_older(&self, certificate: &[u8]) -> Result<Option<Problem>> {
-        let is_older = corrclust_check::version(certificate).is_ok_and(|version| version < FIRST_IN_CONTEXT);
-        let Some(context) = self.reading.context.as_ref().filter(|_| is_older) else { return Ok(None) };
-        let pairs = context.plain_pairs(&self.problem).collect();
-        let plain = Problem::builder(self.ids.len(), pairs).unlisted(context.plain_unlisted).build()?;
-        self.binding.impose(plain, &self.ids).map(Some)
+    /// The pairs that share a cluster although their own score is 8 to 1 or more against that, the worst first, each
+    /// with its score. `None` for plain weights that are no odds.
+    pub fn joined_against_score(&self, labels: &[u32]) -> Option<Vec<(Vertex, Vertex, f64)>> {
+        let is_joined = |pair: &Pair| pair.weight < 0.0 && labels[pair.u as usize] == labels[pair.v as usize];
+        let mut pairs: Vec<_> = match &self.reading.context {
+            Some(context) => {
+                let joined = context.plain_pairs(&self.problem).filter(is_joined);
+                joined.filter(|pair| context.bits.of(pair.weight) <= CLEARLY_NEGATIVE).collect()
+            }
+            None if matches!(self.reading.scale, Some(Scale::Probability | Scale::LogOdds)) => {
+                self.problem.pairs().filter(|pair| pair.weight <= CLEARLY_NEGATIVE && is_joined(pair)).collect()
+            }
+            None => return None,
+        };
+        pairs.sort_by(|a, b| a.weight.total_cmp(&b.weight));
+        Some(pairs.into_iter().map(|pair| (pair.u, pair.v, self.reading.score(pair.weight))).collect())
     }
 
     /// How the score of a listed pair became its weight, unless that is plain.
@@ -82,17 +93,20 @@ impl Dataset {
         let (context, weight) = (self.reading.context.as_ref()?, clustering.listed_weight(u, v)?);
         let plain_weight = context.plain_weight(&self.problem, u, v)?;
         let bits = context.bits.of(plain_weight);
+        let usual = context.usual(&self.problem, &self.binding);
         // Weights are rounded, so less than this is no gain.
-        let gain = ((undiscounted(weight) - bits) * 1e3).round() / 1e3;
+        let gain = ((undiscounted(usual.to_real(usual.instance().weight(u, v))) - bits) * 1e3).round() / 1e3;
         let by_label = context.overruled.binary_search(&(u.min(v), u.max(v))).is_ok();
         let by_rivals = crate::context::competes(u, v, self.binding.sources());
-        Some(Derivation { score: self.reading.score(plain_weight), bits, gain, by_rivals, by_label, weight })
+        let (score, strictness) = (self.reading.score(plain_weight), context.strictness.0);
+        Some(Derivation { score, bits, gain, by_rivals, by_label, weight, strictness })
     }
 
     /// Up to `limit` questions for a reviewer, the most useful first.
     pub fn questions(&self, clustering: &Clustering, limit: usize) -> Vec<Question> {
-        if self.reading.context.is_some() {
-            return clustering.questions(limit, &undiscounted);
+        if let Some(context) = &self.reading.context {
+            let usual = Clustering::new(context.usual(&self.problem, &self.binding), clustering.labels());
+            return usual.expect("the records are the same").questions(limit, &undiscounted);
         }
         if matches!(self.reading.scale, Some(Scale::Probability | Scale::LogOdds | Scale::Boundary)) {
             return clustering.questions(limit, &|bits| bits);
@@ -108,6 +122,7 @@ impl Dataset {
         let lead = if self.binding.sources().is_empty() { 0.0 } else { MOST_LEAD };
         summary["weighting"] = json!(reading.weighting().name());
         summary["sure_score"] = json!(reading.sure_score());
+        summary["strictness"] = json!(reading.context.as_ref().map(|context| context.strictness.0));
         summary["least_joined"] = json!(reading.score_at(-lead));
         summary["distinct_sources"] = json!(counts.distinct_sources);
         summary["all_same"] = json!(counts.all_same);
@@ -118,7 +133,8 @@ impl Dataset {
             "blank": labels.blank,
             "gone": labels.gone,
             "replaced": labels.replaced,
-            "threshold": reading.score_at(0.0),
+            "threshold": reading.threshold,
+            "setting": self.choice_json(),
         })));
         summary["previous"] = json!(self.binding.previous.as_ref().map(|previous| json!({
             "clusters": previous.cluster_count(),
@@ -146,16 +162,13 @@ impl Dataset {
     /// The lines on weights in context, rules, labels and earlier clusters.
     pub(crate) fn describe_linkage(&self) -> Vec<(&'static str, String)> {
         let (counts, labels, mut lines) = (&self.binding.counts, &self.binding.labels, Vec::new());
-        if self.reading.context.is_some() {
+        if let Some(context) = &self.reading.context {
             let gain = match (counts.one_per_source, counts.distinct_sources.len()) {
                 (true, _) => "its lead over rivals",
                 (_, 2..) => "shared neighbours or its lead over rivals",
                 _ => "shared neighbours",
             };
-            let share = 100.0 * NEGATIVE_SHARE;
-            let text =
-                format!("a pair gains by {gain}; negative ones count {share}%, unlisted ones by their records' doubt");
-            lines.push(("context", text));
+            lines.push(("context", format!("a pair gains by {gain}; {}", context.strictness.text())));
         }
         let sources = counts.distinct_sources.iter().map(quote).collect::<Vec<_>>().join(", ");
         let others = [
@@ -178,10 +191,8 @@ impl Dataset {
             if labels.replaced > 0 {
                 text += &format!("; a later file replaced {}", counted(labels.replaced, "answer"));
             }
-            if self.reading.context.as_ref().is_some_and(|context| context.bits.shift != 0.0) {
-                text += &format!("; they move the threshold to {}", weight(self.reading.score_at(0.0)));
-            }
             lines.push(("labels", text));
+            lines.extend(self.choice_text().map(|text| ("setting", text)));
         }
         if let Some(previous) = &self.binding.previous {
             let (clusters, new) =
@@ -207,8 +218,10 @@ impl Derivation {
             let cause = if self.by_rivals { "its lead over rivals adds" } else { "the records' neighbours add" };
             text += &format!("; {cause} {}", signed(self.gain));
         }
-        if self.weight < 0.0 {
-            text += &format!("; a negative weight counts {}%", 100.0 * NEGATIVE_SHARE);
+        if self.strictness != Strictness::USUAL.0 {
+            text += &format!("; the strictness is {}", self.strictness);
+        } else if self.weight < 0.0 {
+            text += &format!("; a negative weight counts {}%", -100.0 * Strictness::USUAL.weight(-1.0));
         }
         text + "."
     }

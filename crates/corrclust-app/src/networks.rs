@@ -22,6 +22,7 @@ pub(crate) fn check(options: &Options) -> Result<()> {
         ("unlisted", options.unlisted.is_some()),
         ("weighting", options.weighting == Some(Weighting::Context)),
         ("sure_score", options.sure_score.is_some()),
+        ("strictness", options.strictness.is_some()),
         ("lifted", options.lifted.is_some()),
     ];
     others

@@ -62,9 +62,14 @@ pub struct Options {
     /// [default: context for probabilities, log-odds, and lists of similarities or distances with a threshold]
     #[arg(long, value_name = "HOW", value_parser = choice::<Weighting>(), help_heading = "Weights")]
     pub weighting: Option<Weighting>,
-    /// The similarity or distance of a sure match, for weights in context [default: the best of the input]
+    /// The similarity or distance of a sure match, for weights in context [default: the best of the input
+    /// that is no outlier]
     #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "Weights")]
     pub sure_score: Option<f64>,
+    /// How much counts against a cluster, for weights in context: 0 gives connected components, and 1 average linkage.
+    /// If given, labels change neither this nor the threshold [default: 0.5]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "Weights")]
+    pub strictness: Option<f64>,
     /// The weight of a pair that is not listed, which makes the weights plain [default: -1 for graphs, -0.1 for
     /// probabilities and log-odds, else 0]
     #[arg(long, value_name = "W", allow_hyphen_values = true, help_heading = "Weights")]
@@ -114,7 +119,8 @@ pub struct Options {
     /// A table `id,group`; no two records of a group may
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     pub all_distinct: Option<Table>,
-    /// Pairs with 1, 0 or nothing, as from `review`: hard rules that also correct the threshold; may be repeated
+    /// Pairs with 1, 0 or nothing, as from `review`: hard rules that also choose the threshold and the strictness; may
+    /// be repeated
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     pub labels: Vec<Table>,
     /// Let the labels be hard rules only, and change no weight
@@ -153,6 +159,9 @@ impl Options {
         }
         if self.sure_score.is_some_and(|score| !score.is_finite()) {
             return Err(Error::in_option("sure_score", "must be a finite number"));
+        }
+        if self.strictness.is_some_and(|strictness| !(0.0..=1.0).contains(&strictness)) {
+            return Err(Error::in_option("strictness", "must be from 0 to 1"));
         }
         if self.freeze && self.previous.is_none() {
             return Err(Error::in_option("freeze", "needs the earlier clusters").advise("to name them", "previous"));

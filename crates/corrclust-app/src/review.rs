@@ -33,12 +33,15 @@ impl Clustered<'_> {
             ];
             return self.review_table(drawn.iter().map(|pair| pair.records), remarks, shown);
         }
-        let questions = self.dataset.questions(&self.clustering, review.limit.unwrap_or(USUAL_QUESTIONS));
+        let asked = self.dataset.ask(&self.clustering, review.limit.unwrap_or(USUAL_QUESTIONS), review.seed)?;
+        let now = |(u, v)| if self.clustering.together(u, v) { "together" } else { "apart" };
+        let draws: Vec<_> = asked.iter().map(|question| question.draw.cell()).collect();
         let remarks = [
-            ("now", texts(questions.iter().map(|q| if q.together { "together" } else { "apart" }))),
-            ("pairs_at_stake", counts(questions.iter().map(|question| question.pairs_at_stake))),
+            ("now", texts(asked.iter().map(|question| now(question.records)))),
+            ("pairs_at_stake", counts(asked.iter().map(|question| question.pairs_at_stake))),
+            (Links::DRAWN, texts(draws.iter().map(String::as_str))),
         ];
-        self.review_table(questions.iter().map(|question| question.records), remarks, shown)
+        self.review_table(asked.iter().map(|question| question.records), remarks, shown)
     }
 
     fn review_table<'a>(

@@ -80,7 +80,7 @@ impl Scores {
 
     fn into_dataset(mut self, options: &Options) -> Result<Dataset> {
         let pairs = std::mem::take(&mut self.pairs);
-        let (problem, reading) = self.weigh(pairs, options)?;
+        let (problem, reading) = crate::choice::weigh(&self, pairs, options)?;
         Ok(Dataset { problem, ids: self.ids, reading, binding: self.binding })
     }
 

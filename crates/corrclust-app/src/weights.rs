@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use corrclust::{Pair, Problem, parallel};
 use corrclust_io::{Error, ErrorKind, Format, Named, Result, Scale};
 
-use crate::context::{Bits, Context};
+use crate::context::{Bits, Context, greatest_typical};
 use crate::scores::Scores;
 use crate::{Options, Reading};
 
@@ -54,15 +54,12 @@ pub(crate) fn weigh(
     let bits = in_context(scores, reading, options)?.map(|scale| bits(scale, &pairs, reading, options)).transpose()?;
     let problem = Problem::new(ids.len(), pairs, unlisted, reading.repeats)?;
     if let Some(bits) = bits {
-        let labels = if options.labels_as_rules { &[][..] } else { &binding.labels.answers };
-        let (problem, context) = Context::weigh(problem, bits, binding.sources(), labels)?;
+        let (problem, context) = Context::weigh(problem, bits, binding, options)?;
         reading.context = Some(context);
         return Ok(problem);
     }
-    if options.sure_score.is_some() {
-        return Err(
-            Error::in_option("sure_score", "has no part in plain weights").advise("for others", "weighting=context")
-        );
+    if let Some(option) = options.sure_score.map(|_| "sure_score").or(options.strictness.map(|_| "strictness")) {
+        return Err(Error::in_option(option, "has no part in plain weights").advise("for others", "weighting=context"));
     }
     // Lifted pairs may hold all the evidence against joining, so that check waits for them.
     if options.lifted.is_none() {
@@ -123,23 +120,38 @@ fn in_context(scores: &Scores, reading: &Reading, options: &Options) -> Result<O
     }
 }
 
-/// The way from the plain weights of these pairs to bits.
-fn bits(scale: Scale, pairs: &[Pair], reading: &Reading, options: &Options) -> Result<Bits> {
+/// The way from the plain weights of these pairs to bits, and that of release 0.3, which took the best score as sure.
+fn bits(scale: Scale, pairs: &[Pair], reading: &Reading, options: &Options) -> Result<[Bits; 2]> {
     let threshold = weight(scale, reading.threshold);
     if matches!(scale, Scale::Probability | Scale::LogOdds | Scale::Boundary) {
         return match options.sure_score {
             Some(_) => Err(Error::in_option("sure_score", "is for similarities and distances")),
-            None => Ok(Bits::of_odds(threshold)),
+            None => Ok([Bits::of_odds(threshold); 2]),
         };
     }
     let greatest = match options.sure_score.map(|score| plain_weight(scale, score, threshold)) {
         Some(..0.0) => return Err(Error::in_option("sure_score", "must be no worse than the threshold")),
-        Some(given) => given,
-        None => pairs.iter().map(|pair| pair.weight).fold(0.0, f64::max),
+        Some(given) => [given; 2],
+        None => {
+            let matches = pairs.iter().map(|pair| pair.weight).filter(|&weight| weight > 0.0);
+            [greatest_typical(matches.clone().collect()), matches.fold(0.0, f64::max)]
+        }
     };
+    Ok(greatest.map(|greatest| similarity_bits(scale, threshold, greatest)))
+}
+
+fn similarity_bits(scale: Scale, zero: f64, greatest: f64) -> Bits {
     // A similarity of 0 is as sure as the best, however near the threshold is.
-    let least = if scale == Scale::Linear && threshold > 0.0 { greatest.min(threshold) } else { greatest };
-    Ok(Bits::of_similarities(-least, greatest))
+    let least = if scale == Scale::Linear && zero > 0.0 { greatest.min(zero) } else { greatest };
+    Bits::of_similarities(-least, greatest)
+}
+
+/// What another threshold adds to each plain weight of a reading, and the way to bits from there.
+pub(crate) fn at_threshold(reading: &Reading, bits: Bits, threshold: f64) -> (f64, Bits) {
+    let scale = reading.scale.unwrap_or(Scale::Linear);
+    let zero = weight(scale, threshold);
+    let offset = plain_weight(scale, reading.threshold, zero);
+    (offset, bits.greatest().map_or(Bits::of_odds(zero), |sure| similarity_bits(scale, zero, sure + offset)))
 }
 
 /// The score that has a plain weight.

@@ -99,12 +99,12 @@ fn one_garbled_record_does_not_split_its_cluster() {
 
 #[test]
 fn weights_match_a_worked_example() {
-    // For a-b, the neighbourhoods share c, at 0.8 and 0.5: 1 + 8 (0.4 - 0.3 * 0.4) / (0.4 + 0.5).
-    let text = format!("{ODDS}a,b,1\na,c,2\nb,c,0\nx,y,-5\n");
+    // For a-b, the neighbourhoods share c, at 0.8 each: 1 + 8 (0.64 - 0.3 * 0.64) / (0.64 + 0.5).
+    let text = format!("{ODDS}a,b,1\na,c,2\nb,c,2\nx,y,-5\n");
     let (found, problem) = (weights(&text, &Options::default()), read(&text, &Options::default()).unwrap().problem);
-    assert_eq!([("a", "b"), ("x", "y")].map(|(u, v)| found[&(u.into(), v.into())]), [3.4889, -1.0]);
-    // The roots of the mean of 1/3 and 1/5, of 1/3, and of 1/5.
-    assert_eq!(problem.masses(), [0.52, 0.58, 0.45, 0.0, 0.0]);
+    assert_eq!([("a", "b"), ("x", "y")].map(|(u, v)| found[&(u.into(), v.into())]), [4.1439, -1.0]);
+    // The roots of the mean of 1/3 and 1/5, twice, and of 1/5.
+    assert_eq!(problem.masses(), [0.52, 0.52, 0.45, 0.0, 0.0]);
 }
 
 #[test]
@@ -151,19 +151,50 @@ fn a_weight_depends_only_on_the_pairs_of_its_two_records() {
 }
 
 #[test]
-fn labels_are_rules_and_move_the_threshold_for_others() {
+fn labels_that_were_not_drawn_fairly_are_rules_and_move_no_threshold() {
     let folder = Folder::new();
     let text = rows(ODDS, 60, |v| format!("a{v},b{v},-1"));
     let accepted = folder.labels(&rows("a58,b58,0\na59,b59,\na1,left,1\n", 30, |v| format!("b{v},a{v},1")));
-    let count = |options: &Options| solved(&text, options, |clustered| clustered.clustering.sizes().len());
-    assert_eq!(count(&accepted), 61);
-    assert_eq!(count(&Options { labels_as_rules: true, ..accepted.clone() }), 90);
+    assert_eq!(solved(&text, &accepted, |clustered| clustered.clustering.sizes().len()), 90);
     let summary = &read(&text, &accepted).unwrap().summary()["labels"];
     assert_eq!(["matches", "non_matches", "blank", "gone"].map(|key| summary[key].as_u64().unwrap()), [30, 1, 1, 1]);
-    assert!(summary["threshold"].as_f64() < Some(-1.0));
-    assert_eq!(count(&folder.labels("a0,b0,1\na1,b2,0\n")), 119, "one label moves the threshold little");
-    let known_matches = folder.labels(&rows("", 30, |v| format!("a{v},b{v},1")));
-    assert_eq!(count(&known_matches), 90, "matches alone are no sample");
+    assert_eq!(summary["threshold"], 0.0);
+}
+
+#[test]
+fn non_matches_are_no_shared_neighbours() {
+    let pairs =
+        (0..50).flat_map(|u| (u + 1..50).map(move |v| format!("{u},{v},{}\n", if u == 0 { 0.55 } else { 0.1 })));
+    let text = format!("id_l,id_r,match_probability\n{}", pairs.collect::<String>());
+    assert_eq!(solved(&text, &Options::default(), |c| c.clustering.sizes().max()), Some(3));
+}
+
+#[test]
+fn matches_whose_neighbours_were_never_compared_stay_matches() {
+    let text = rows("id_l,id_r,match_probability\n", 25, |i| format!("l{},r{},0.8", i / 5, i % 5));
+    assert!(!clusters(&text, &Options::default()).contains('|'));
+}
+
+#[test]
+fn one_far_score_changes_no_other_weight() {
+    let options = Options { threshold: Some(50.0), ..Options::default() };
+    let text = rows("id_l,id_r,score\n", 12, |v| format!("{v},{},{}", v + 1, 90 + v));
+    for far in [200, 5000] {
+        let with_outlier = weights(&format!("{text}x,y,{far}\n"), &options);
+        assert!(weights(&text, &options).iter().all(|(pair, weight)| with_outlier[pair] == *weight));
+    }
+}
+
+#[test]
+fn strictness_runs_from_connected_components_to_average_linkage() {
+    // Two sure triangles with one match between them, and a tail.
+    let text = format!("{ODDS}a,b,9\na,c,9\nb,c,9\nx,y,9\nx,z,9\ny,z,9\nc,x,1\na,y,-20\nz,t,9\nt,u,-1\n");
+    let at = |strictness| Options { strictness: Some(strictness), ..Options::default() };
+    let found = [0.0, 0.5, 1.0].map(|strictness| clusters(&text, &at(strictness)));
+    assert_eq!(found[..2], ["a b c t x y z|u", "a b c|t x y z|u"]);
+    assert_eq!(found[2], "a b c|t|u|x y z");
+    assert_eq!(weights(&text, &at(0.5)), weights(&text, &Options::default()));
+    assert!(read(&text, &at(1.5)).is_err() && read(&text, &Options { unlisted: Some(-1.0), ..at(0.5) }).is_err());
 }
 
 #[test]

@@ -85,8 +85,8 @@ impl Clustering {
     fn check(&self, py: Python, certificate: PyBackedBytes) -> PyResult<(f64, f64, &'static str)> {
         let (dataset, partition) = (Arc::clone(&self.problem.0), self.partition.clone());
         let checked = run(py, Length::Any, move || {
-            let plain = dataset.problem_of_older(&certificate)?;
-            let (problem, labels) = (plain.as_ref().unwrap_or(&dataset.problem), partition.labels());
+            let older = dataset.problem_of_older(&certificate)?.map(|(problem, _)| problem);
+            let (problem, labels) = (older.as_ref().unwrap_or(&dataset.problem), partition.labels());
             let proven = corrclust_app::verify_certificate(problem, &certificate).map_err(corrclust_io::Error::new)?;
             Ok::<_, corrclust_io::Error>((problem.cost(labels), proven.lower_bound(), proven.status(labels).name()))
         });
@@ -186,7 +186,13 @@ impl Clustering {
 
     fn explain_all(&self, py: Python, limit: usize) -> PyResult<Account> {
         self.question(py, move |clustered| {
-            let details = json!({ "unlisted_together": clustered.clustering.unlisted_together() });
+            let joined = clustered.dataset.joined_against_score(clustered.clustering.labels());
+            let pair = |&(u, v, score): &(Vertex, Vertex, f64)| json!([vertex(u), vertex(v), score]);
+            let details = json!({
+                "unlisted_together": clustered.clustering.unlisted_together(),
+                "joined_against_score": joined.as_ref().map(Vec::len),
+                "worst_joined": joined.iter().flatten().take(limit).map(pair).collect::<Value>(),
+            });
             Ok((report::overruled_text(clustered, limit), details.to_string()))
         })
     }

@@ -14,34 +14,32 @@ pub(crate) struct Bits {
     range: Option<(f64, f64)>,
     /// The log2 odds of the threshold.
     threshold: f64,
-    /// What the labels add to every pair.
-    pub shift: f64,
 }
 
 impl Bits {
     /// For plain weights that are bits already, above a threshold with these log2 odds.
     pub fn of_odds(threshold: f64) -> Self {
-        Self { range: None, threshold, shift: 0.0 }
+        Self { range: None, threshold }
     }
 
     /// For similarities. The probability rises evenly from the weight `least` to 0.5 at the threshold, and from there
     /// to the weight `greatest`.
     pub fn of_similarities(least: f64, greatest: f64) -> Self {
-        Self { range: Some((least, greatest)), threshold: 0.0, shift: 0.0 }
+        Self { range: Some((least, greatest)), threshold: 0.0 }
     }
 
     /// The bits of a plain weight.
     #[inline]
     pub fn of(&self, plain: f64) -> f64 {
-        let Some((least, greatest)) = self.range.filter(|_| plain != 0.0) else { return plain + self.shift };
+        let Some((least, greatest)) = self.range.filter(|_| plain != 0.0) else { return plain };
         let certainty = BEST_CERTAINTY * (plain / if plain > 0.0 { greatest } else { least }.abs()).clamp(-1.0, 1.0);
-        ((1.0 + certainty) / (1.0 - certainty)).log2() + self.shift
+        ((1.0 + certainty) / (1.0 - certainty)).log2()
     }
 
     /// The plain weight that has these bits.
     pub fn plain(&self, bits: f64) -> f64 {
-        let Some((least, greatest)) = self.range else { return bits - self.shift };
-        let certainty = 2.0 * super::probability(bits - self.shift) - 1.0;
+        let Some((least, greatest)) = self.range else { return bits };
+        let certainty = 2.0 * super::probability(bits) - 1.0;
         certainty / BEST_CERTAINTY * if certainty > 0.0 { greatest } else { least }.abs()
     }
 
@@ -51,7 +49,23 @@ impl Bits {
     }
 
     /// The bits from which a match is sure. Its own score says so, wherever the threshold lies below that.
-    pub fn sure(&self) -> f64 {
-        (SURE_BITS - self.threshold + self.shift).max(0.0)
+    /// `shift` has been added to all bits.
+    pub fn sure(&self, shift: f64) -> f64 {
+        (SURE_BITS - self.threshold + shift).max(0.0)
     }
+}
+
+/// The greatest of some positive plain weights that is no outlier. One far score would otherwise make all other
+/// matches look doubtful. An outlier is beyond Tukey's outer fence, and more than twice the upper quartile.
+pub(crate) fn greatest_typical(mut matches: Vec<f64>) -> f64 {
+    const FENCE: f64 = 3.0;
+    if matches.is_empty() {
+        return 0.0;
+    }
+    let [lower, upper] = [1, 3].map(|quarters| {
+        let rank = (quarters * matches.len()).div_ceil(4);
+        *matches.select_nth_unstable_by(rank - 1, f64::total_cmp).1
+    });
+    let fence = upper + (FENCE * (upper - lower)).max(upper);
+    matches.into_iter().filter(|&weight| weight <= fence).fold(0.0, f64::max)
 }

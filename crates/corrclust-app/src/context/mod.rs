@@ -3,51 +3,54 @@
 //! Adding up log odds would be right if the scores were independent evidence. They are not: a record with one
 //! garbled field scores low against all its true partners at once, and the sum then splits a true cluster. So:
 //!
-//! 1. Every score becomes bits above the threshold ([`bits`]), which labels may correct ([`correction`]).
+//! 1. Every score becomes bits above the threshold ([`bits`]).
 //! 2. A pair gains or loses bits by what its records' other pairs say: whether they have the same neighbours
 //!    ([`neighbours`]) or, where a record can have only one partner, whether it beats its rivals ([`rivals`]).
-//! 3. A negative weight counts only in part.
-//! 4. An unlisted pair counts against a cluster as far as its records' matches are doubtful. That ends chains of
-//!    weak matches, and leaves records that are joined by sure ones together.
+//! 3. By default a negative weight counts only in part ([`strictness`]).
+//! 4. By default an unlisted pair counts against a cluster as far as its records' matches are doubtful. That ends
+//!    chains of weak matches, and leaves records that are joined by sure ones together.
 //! 5. A label also settles the pairs between the records that resemble its two ([`sides`]).
 //!
 //! Labels apart, a weight depends on nothing but the pairs of its two records, so that new records disturb only their
 //! neighbours and Spark can weigh in batches. `docs/benchmarks.md` says how the constants were chosen.
 
 mod bits;
-mod correction;
+mod evidence;
 mod neighbours;
 mod rivals;
 mod rows;
 mod sides;
+mod strictness;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-pub(crate) use bits::Bits;
-use corrclust::{Pair, Problem, Vertex, parallel};
+pub(crate) use bits::{Bits, greatest_typical};
+use corrclust::{Pair, Problem, Vertex};
+pub(crate) use evidence::{Circumstances, Evidence};
+pub(crate) use neighbours::Rule;
 pub(crate) use rivals::{MOST_LEAD, competes};
 use serde::{Deserialize, Serialize};
+pub(crate) use strictness::{Strictness, undiscounted};
 
-use crate::labels::Label;
-
-/// The share of a negative weight that counts.
-pub(crate) const NEGATIVE_SHARE: f64 = 0.2;
-/// The weight of an unlisted pair, before it is multiplied by the geometric mean of its records' doubts.
-const UNLISTED_BITS: f64 = -0.25;
-/// Weights have four decimals and masses two, so that the solver's integers hold them exactly.
-const WEIGHT_STEPS: f64 = 1e4;
-const MASS_STEPS: f64 = 1e2;
+use crate::choice::{Choice, Trial};
+use crate::rules::Binding;
 
 /// How the scores of a problem became its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Context {
     /// From plain weights to bits.
     pub bits: Bits,
+    /// The same as release 0.3 had it, for its certificates.
+    pub released_bits: Bits,
+    pub strictness: Strictness,
+    /// Whether labels speak for similar records.
+    pub hears_labels: bool,
+    /// What labels have to say on the threshold and the strictness.
+    pub choice: Choice,
     /// The plain weight of each of the problem's pairs, in their order.
     pub plain_weights: Vec<f64>,
-    /// The place in them of the first pair of each vertex, once that has been needed.
     #[serde(skip)]
-    firsts: OnceLock<Vec<usize>>,
+    pub cache: Cache,
     /// The pairs whose weight a label has overruled, ascending.
     pub overruled: Vec<(Vertex, Vertex)>,
     /// The plain weight of an unlisted pair.
@@ -58,57 +61,70 @@ pub(crate) struct Context {
     pub dropped_loops: usize,
 }
 
+/// What is derived from a context once it has been needed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cache {
+    /// The place of the first pair of each vertex among the plain weights.
+    firsts: OnceLock<Vec<usize>>,
+    /// The problem at the usual strictness.
+    usual: OnceLock<Problem>,
+    pub trial: OnceLock<Arc<Trial>>,
+}
+
+impl PartialEq for Cache {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 impl Context {
-    /// Weighs the pairs of a problem with plain weights. `sources` are those of its rules.
+    /// Weighs the pairs of a problem with plain weights, by the way to bits of today and of release 0.3.
     pub fn weigh(
         plain: Problem,
-        mut bits: Bits,
-        sources: &[u32],
-        labels: &[Label],
+        [bits, released_bits]: [Bits; 2],
+        binding: &Binding,
+        options: &crate::Options,
     ) -> Result<(Problem, Self), corrclust::Error> {
-        let (vertices, plain_unlisted) = (plain.vertex_count(), plain.unlisted());
-        let (combined_repeats, dropped_loops) = (plain.combined_repeats(), plain.dropped_loops());
         let mut pairs = Vec::with_capacity(plain.instance().pair_count());
         plain.pairs().for_each(|pair| pairs.push(pair));
+        let mut context = Self {
+            bits,
+            released_bits,
+            strictness: options.strictness.map_or(Strictness::USUAL, Strictness),
+            hears_labels: !options.labels_as_rules,
+            choice: Choice::before_labels(options),
+            plain_weights: pairs.iter().map(|pair| pair.weight).collect(),
+            cache: Cache::default(),
+            overruled: Vec::new(),
+            plain_unlisted: plain.unlisted(),
+            combined_repeats: plain.combined_repeats(),
+            dropped_loops: plain.dropped_loops(),
+        };
+        let circumstances = context.circumstances(&plain, binding);
         drop(plain);
-        let plain_weights = pairs.iter().map(|pair| pair.weight).collect();
+        let mut evidence = Evidence::new(pairs, circumstances);
+        context.overruled = std::mem::take(&mut evidence.overruled);
+        Ok((evidence.into_problem(context.strictness)?, context))
+    }
 
-        reweigh(&mut pairs, |_, weight| bits.of(weight));
-        let leads = rivals::leads(vertices, &pairs, sources);
-        bits.shift = correction::shift(&pairs, &leads, labels);
-        reweigh(&mut pairs, |_, weight| weight + bits.shift);
+    /// Those under which the problem was weighed.
+    pub fn circumstances<'a>(&self, problem: &Problem, binding: &'a Binding) -> Circumstances<'a> {
+        let labels = if self.hears_labels { &binding.labels.answers[..] } else { &[] };
+        let (vertices, sources) = (problem.vertex_count(), binding.sources());
+        Circumstances { vertices, bits: self.bits, sources, labels, rule: Rule::Today }
+    }
 
-        let masses = masses(vertices, &pairs, bits.sure());
-        let has_no_rivals = |pair: &Pair| !competes(pair.u, pair.v, sources);
-        let gains = neighbours::gains(vertices, &pairs, bits.sure(), has_no_rivals);
-        let votes = sides::votes(vertices, &pairs, labels, has_no_rivals);
-        reweigh(&mut pairs, |index, weight| {
-            let lead = leads.get(index).map_or(0.0, |&lead| rivals::gain(lead));
-            rounded(discounted(weight + f64::from(gains[index]) + lead))
-        });
-        drop((leads, gains));
-        let mut overruled = Vec::new();
-        for (index, vote) in votes {
-            let (pair, sign) = (&mut pairs[index as usize], f64::from(vote.signum()));
-            if vote != 0 && pair.weight * sign <= 0.0 {
-                pair.weight = sign * sides::OVERRULED_WEIGHT;
-                overruled.push((pair.u, pair.v));
-            }
+    /// The same problem at the usual strictness, where a weight still tells the bits of its pair.
+    pub fn usual<'a>(&'a self, problem: &'a Problem, binding: &Binding) -> &'a Problem {
+        if self.strictness == Strictness::USUAL {
+            return problem;
         }
-        overruled.sort_unstable();
-        let problem = Problem::builder(vertices, pairs).unlisted(UNLISTED_BITS).masses(masses).build()?;
-        Ok((
-            problem,
-            Self {
-                bits,
-                plain_weights,
-                overruled,
-                firsts: OnceLock::new(),
-                plain_unlisted,
-                combined_repeats,
-                dropped_loops,
-            },
-        ))
+        self.cache.usual.get_or_init(|| {
+            let evidence = Evidence::new(self.plain_pairs(problem).collect(), self.circumstances(problem, binding));
+            let usual =
+                evidence.into_problem(Strictness::USUAL).and_then(|usual| usual.with_rules(problem.rules().clone()));
+            usual.expect("these pairs and rules have made a problem before")
+        })
     }
 
     /// The pairs of the problem with their plain weights.
@@ -121,44 +137,9 @@ impl Context {
         let (instance, first, second) = (problem.instance(), u.min(v), u.max(v));
         let later = |v: Vertex| &instance.listed(v)[instance.listed(v).partition_point(|&u| u < v)..];
         let count_up = |count: &mut usize, v| Some(std::mem::replace(count, *count + later(v).len()));
-        let firsts = self.firsts.get_or_init(|| instance.vertices().scan(0, count_up).collect());
+        let firsts = self.cache.firsts.get_or_init(|| instance.vertices().scan(0, count_up).collect());
         Some(self.plain_weights[firsts[first as usize] + later(first).binary_search(&second).ok()?])
     }
-}
-
-fn reweigh(pairs: &mut [Pair], weigh: impl Fn(usize, f64) -> f64 + Sync) {
-    parallel::map_chunks(pairs, parallel::GRAIN, |first, chunk| {
-        (first..).zip(chunk).for_each(|(index, pair)| pair.weight = weigh(index, pair.weight));
-    });
-}
-
-/// The root of each record's doubt: the mean chance that one of its matches is false, where a sure one never is.
-fn masses(vertices: usize, pairs: &[Pair], sure: f64) -> Vec<f64> {
-    let mut doubts = vec![(0.0, 0_u32); vertices];
-    for pair in pairs.iter().filter(|pair| pair.weight > 0.0) {
-        let doubt = if pair.weight < sure { probability(-pair.weight) } else { 0.0 };
-        for end in [pair.u, pair.v] {
-            doubts[end as usize].0 += doubt;
-            doubts[end as usize].1 += 1;
-        }
-    }
-    let mass = |(sum, matches): (f64, u32)| (sum / f64::from(matches.max(1))).sqrt();
-    doubts.into_iter().map(|doubt| (mass(doubt) * MASS_STEPS).round() / MASS_STEPS).collect()
-}
-
-fn discounted(bits: f64) -> f64 {
-    if bits < 0.0 { bits * NEGATIVE_SHARE } else { bits }
-}
-
-/// The bits that a weight stands for.
-pub(crate) fn undiscounted(weight: f64) -> f64 {
-    if weight < 0.0 { weight / NEGATIVE_SHARE } else { weight }
-}
-
-/// No weight rounds to 0, which stands for a score at the threshold.
-fn rounded(weight: f64) -> f64 {
-    let steps = ((weight.abs() * WEIGHT_STEPS + 0.5) as i64).max((weight != 0.0).into());
-    (steps as f64 / WEIGHT_STEPS).copysign(weight)
 }
 
 /// The probability of some log2 odds.

@@ -32,8 +32,19 @@ pub fn overruled_text(clustered: &Clustered, limit: usize) -> String {
         format!("{:>10}  {fate:8}  {}  {}{score}", signed(pair.weight), id(pair.u, names), id(pair.v, names))
     }));
     lines.extend(rest(pairs.len(), limit));
+    if let Some(joined) = dataset.joined_against_score(clustering.labels()).filter(|joined| !joined.is_empty()) {
+        lines.push(format!("It joins {}:", against_score_text(joined.len())));
+        let line = |&(u, v, score): &_| format!("{:>10}  {}  {}", weight(score), id(u, names), id(v, names));
+        lines.extend(joined.iter().take(limit).map(line));
+        lines.extend(rest(joined.len(), limit));
+    }
     lines.extend(dataset.weighting_text());
     lines.join("\n")
+}
+
+/// So many pairs that share a cluster against a clearly negative score.
+pub fn against_score_text(count: usize) -> String {
+    format!("{} whose own score is 8 to 1 or more against a match", counted(count, "pair"))
 }
 
 /// Where a record is, and the `limit` cheapest places that it could go.

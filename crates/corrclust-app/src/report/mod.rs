@@ -7,7 +7,7 @@ mod number;
 mod page;
 mod scores;
 
-pub use explanation::{overruled_text, placement_text, relation_text};
+pub use explanation::{against_score_text, overruled_text, placement_text, relation_text};
 pub(crate) use number::{counted, signed, weight};
 pub use page::{Allowance, Page};
 pub use scores::{audit_text, evaluation_text, sweep_text};

@@ -110,6 +110,11 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     }
     summary.add_solution(&dataset, &solution, signals.were_sent());
     let clustered = Clustered::new(&dataset, Partition::new(&solution.labels)?)?;
+    let against = dataset.joined_against_score(&solution.labels).map(|pairs| pairs.len());
+    summary.json["joined_against_score"] = against.into();
+    if let Some(count @ 1..) = against {
+        summary.line("joined", format!("{}; see `explain`", corrclust_app::report::against_score_text(count)));
+    }
     if let Some((text, counts)) = clustered.change_summary() {
         summary.line("changes", text);
         summary.json["changes"] = counts;

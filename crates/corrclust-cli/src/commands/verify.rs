@@ -54,11 +54,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
         return Ok(refuse(fault));
     }
     let count = clusters.labels.iter().max().map_or(0, |last| last + 1);
-    let plain = certificate.as_ref().map(|bytes| dataset.problem_of_older(bytes)).transpose()?.flatten();
-    if plain.is_some() {
-        tell("note: a certificate of release 0.2 or earlier speaks of the plain weights, and so do these figures\n");
+    let older = certificate.as_ref().map(|bytes| dataset.problem_of_older(bytes)).transpose()?.flatten();
+    if let Some((_, note)) = older {
+        tell(&format!("note: {note}, and so do these figures\n"));
     }
-    let problem = plain.as_ref().unwrap_or(&dataset.problem);
+    let problem = older.as_ref().map_or(&dataset.problem, |(problem, _)| problem);
     let cost = problem.cost(&clusters.labels);
     let mut report = format!("clusters {count}\ncost {cost}\n");
     report.extend(dataset.attained(cost, 0.0).map(|attained| format!("{} {}\n", attained.name, attained.value)));

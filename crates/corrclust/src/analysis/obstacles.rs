@@ -88,6 +88,28 @@ impl Clustering<'_> {
         self.obstacles().seats.get(&(label, self.source(v)?)).copied()
     }
 
+    /// Whether the rules say, by must-links and at most one other rule, if two records are the same.
+    pub fn is_settled(&self, u: Vertex, v: Vertex) -> bool {
+        let (links, bundles) = (&self.obstacles().cannot_link, (self.bundle(u), self.bundle(v)));
+        let is_barred = match self.tie(u) {
+            None => self.barred(u).any(|other| self.bundle(other) == bundles.1),
+            Some(_) => links.iter().any(|&(a, b)| (self.bundle(a), self.bundle(b)) == bundles),
+        };
+        bundles.0 == bundles.1 || is_barred || !self.may_pair(u, v)
+    }
+
+    /// Whether the sources would let two records join, each with those that it must link with.
+    pub(super) fn may_pair(&self, u: Vertex, v: Vertex) -> bool {
+        let mut bundle = self.cluster_of(u).iter().filter(|&&x| self.bundle(x) == self.bundle(u));
+        let has_rival = |x: Vertex| {
+            self.rival(x, self.label(v)).is_some_and(|rival| rival != x && self.bundle(rival) == self.bundle(v))
+        };
+        match self.tie(u) {
+            None => !has_rival(u),
+            Some(_) => !bundle.any(|&x| has_rival(x)),
+        }
+    }
+
     /// What keeps some records out of a cluster.
     pub(super) fn bar(&self, records: &[Vertex], label: u32) -> Option<Rule> {
         let cannot_link = |&u: &Vertex| Some(Rule::CannotLink(u, self.barred(u).find(|&v| self.label(v) == label)?));

@@ -24,9 +24,10 @@ use crate::{Pair, Vertex};
 const DOUBT_INSIDE: f64 = 0.5;
 /// Even a model's surest matches are wrong now and then, and far more often than its surest non-matches.
 const LEAST_DOUBT_INSIDE: f64 = 0.002;
-/// A link in the queue is weighed again once its parts have grown by this factor, and no sooner, which keeps the
-/// tree of a hub from taking quadratic time.
+/// A link in the queue is weighed again once its parts have grown by this factor, and no sooner.
 const STALE_GROWTH: f64 = 1.25;
+/// The links of a part that has had more than this many keep their first weight, or a hub would weigh all again and again.
+const MOST_REWEIGHED: usize = 1000;
 
 /// A pair of records to put to a reviewer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +78,7 @@ struct Part {
     size: u64,
     mass: f64,
     centre: Vertex,
+    is_hub: bool,
     borders: HashMap<u32, Border>,
 }
 
@@ -171,24 +173,15 @@ impl Review<'_> {
                     questions.extend(records.map(|(u, v)| self.question(u, v, border.chance(stake), stake)));
                 }
                 // The clusters cannot merge, but a record of one may have the wrong partner.
-                Some(Rule::SameSource(..)) if !clustering.must_connect() && self.may_pair(heaviest.u, heaviest.v) => {
+                Some(Rule::SameSource(..))
+                    if !clustering.must_connect() && clustering.may_pair(heaviest.u, heaviest.v) =>
+                {
                     let hold = self.holds[heaviest.u as usize].max(self.holds[heaviest.v as usize]);
                     let wins = chance((self.odds)(heaviest.weight) - (self.odds)(hold));
                     questions.push(self.question(heaviest.u, heaviest.v, border.chance(stake) * wins, stake));
                 }
                 Some(_) => {}
             }
-        }
-    }
-
-    /// Whether the sources would let two records join, each with those that it must link with.
-    fn may_pair(&self, u: Vertex, v: Vertex) -> bool {
-        let clustering = self.clustering;
-        let mut bundle = clustering.cluster_of(u).iter().filter(|&&x| clustering.bundle(x) == clustering.bundle(u));
-        let is_bound_to_v = |rival: Vertex| clustering.bundle(rival) == clustering.bundle(v);
-        match clustering.tie(u) {
-            None => !clustering.rival(u, clustering.label(v)).is_some_and(is_bound_to_v),
-            Some(_) => !bundle.any(|&x| clustering.rival(x, clustering.label(v)).is_some_and(is_bound_to_v)),
         }
     }
 
@@ -211,7 +204,7 @@ impl Review<'_> {
         while let Some((_, a, b, queued_stake)) = queue.pop().filter(|_| merges_left > 0) {
             let (one, other) = (&parts[a as usize], &parts[b as usize]);
             let (Some(border), stake) = (one.borders.get(&b), one.size * other.size) else { continue };
-            if stake as f64 > STALE_GROWTH * queued_stake as f64 {
+            if stake as f64 > STALE_GROWTH * queued_stake as f64 && !one.is_hub && !other.is_hub {
                 queue.push(entry(&parts, a, b));
                 continue;
             }
@@ -248,7 +241,7 @@ impl Review<'_> {
 
     /// Returns the parts whose border with `kept` has changed.
     fn merge(&self, parts: &mut [Part], kept: u32, gone: u32) -> Vec<u32> {
-        let Part { size, mass, centre, mut borders } = std::mem::take(&mut parts[gone as usize]);
+        let Part { size, mass, centre, is_hub, mut borders } = std::mem::take(&mut parts[gone as usize]);
         borders.remove(&kept);
         for (&neighbour, &border) in &borders {
             parts[neighbour as usize].borders.remove(&gone);
@@ -257,6 +250,7 @@ impl Review<'_> {
         }
         let part = &mut parts[kept as usize];
         part.borders.remove(&gone);
+        part.is_hub |= is_hub || part.borders.len() > MOST_REWEIGHED;
         part.size += size;
         part.mass += mass;
         part.centre = self.firmest(&[part.centre, centre]);
