@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use corrclust::{Problem, Settings, least_memory};
+use corrclust::analysis::Clustering;
+use corrclust::{Problem, Settings, least_memory, parallel};
 use corrclust_io::Result;
 
 use super::holding::MOST_RECORDS;
@@ -15,10 +16,15 @@ pub(super) enum Part {
     Basics = 60,
     Chains = 50,
     Drawings = 120,
-    Ranking = 900,
+    Ranking = 300,
 }
 /// The same for each record that the page holds.
 const NANOSECONDS_PER_HELD_RECORD: u64 = 1500;
+/// The bytes that ranking takes for each pair.
+const RANKING_BYTES: usize = 64;
+/// The same, and its further time, for the pairs inside the largest clusters.
+const RANKING_BYTES_INSIDE: usize = 300;
+const RANKING_NANOSECONDS_INSIDE: u64 = 1000;
 /// The page may take this share of a run's time, or what its basics need.
 const SHARE_OF_TIME: f64 = 0.3;
 /// However little a limit leaves, there is this much, in which a small input has its whole page.
@@ -63,7 +69,22 @@ impl Allowance {
 
     /// Whether this part would still leave the time to write the records.
     pub(super) fn has_time_for(&self, part: Part, problem: &Problem) -> bool {
-        self.deadline.is_none_or(|end| Instant::now() + time(part, problem) + time_for_records(problem) <= end)
+        self.has_time(time(part, problem), problem)
+    }
+
+    /// The same for the ranking of the decisions, which needs memory too.
+    pub(super) fn has_room_to_rank(&self, clustering: &Clustering) -> bool {
+        let (problem, instance) = (clustering.problem(), clustering.problem().instance());
+        let ends = |label| clustering.members(label).iter().map(|&v| instance.listed(v).len()).sum::<usize>();
+        let most_inside = (0..clustering.sizes().len() as u32).map(ends).max().unwrap_or(0) / 2;
+        let at_once = (most_inside * parallel::thread_count()).min(instance.pair_count());
+        let further = Duration::from_nanos(RANKING_NANOSECONDS_INSIDE * most_inside as u64);
+        RANKING_BYTES_INSIDE * at_once + RANKING_BYTES * (instance.pair_count() - at_once) <= self.bytes
+            && self.has_time(time(Part::Ranking, problem) + further, problem)
+    }
+
+    fn has_time(&self, needed: Duration, problem: &Problem) -> bool {
+        self.deadline.is_none_or(|end| Instant::now() + needed + time_for_records(problem) <= end)
     }
 }
 

@@ -1,16 +1,11 @@
 //! The doubtful decisions, and the reasons for each in a reviewer's words.
 
-use corrclust::analysis::Clustering;
-use corrclust::{Pair, Rules, Vertex, parallel};
+use corrclust::{Pair, Rules, Vertex};
 
-use super::allowance::Part;
 use super::{Page, amount, grouped};
 use crate::report::{USUAL_QUESTIONS, weight};
 use crate::{Clustered, weights};
 
-/// Ranking takes about this much for each pair inside a cluster that it is working on, and for each other pair.
-const RANKING_BYTES_INSIDE: usize = 300;
-const RANKING_BYTES: usize = 64;
 /// A reason that would take a look at more pairs than this is not given.
 const MOST_PAIRS_FOR_A_REASON: usize = 5000;
 
@@ -32,8 +27,7 @@ impl Decisions {
     /// `overruled` has the heaviest overruled pairs.
     pub fn new(page: &Page, overruled: &[Pair]) -> Self {
         let Clustered { dataset, clustering, .. } = page.clustered;
-        let is_ranked = page.allowance.has_time_for(Part::Ranking, &dataset.problem)
-            && ranking_bytes(clustering) <= page.allowance.bytes;
+        let is_ranked = page.allowance.has_room_to_rank(clustering);
         let list = if is_ranked {
             let questions = dataset.questions(clustering, USUAL_QUESTIONS).into_iter();
             questions.map(|question| page.decision(question.records, Some(question.pairs_at_stake))).collect()
@@ -47,14 +41,6 @@ impl Decisions {
     pub fn records(&self) -> impl Iterator<Item = Vertex> {
         self.list.iter().flat_map(|decision| decision.records.iter().chain(&decision.rivals).copied())
     }
-}
-
-fn ranking_bytes(clustering: &Clustering) -> usize {
-    let instance = clustering.problem().instance();
-    let ends = |label| clustering.members(label).iter().map(|&v| instance.listed(v).len()).sum::<usize>();
-    let most_inside = (0..clustering.sizes().len() as u32).map(ends).max().unwrap_or(0) / 2;
-    let at_once = (most_inside * parallel::thread_count()).min(instance.pair_count());
-    RANKING_BYTES_INSIDE * at_once + RANKING_BYTES * (instance.pair_count() - at_once)
 }
 
 impl Page<'_> {
