@@ -60,16 +60,15 @@ class Case:
     tuning: list[tuple[str, float]]
 
     def weights(self) -> dict[Link, float]:
-        # Pairs of two frozen records are passed over, unless they may have to connect a cluster.
-        pairs = [pair for pair in self.pairs if self.lifted or not self.are_frozen(pair[0], pair[1])]
-        main, lifted = self.combined(pairs), self.combined(self.lifted)
+        main, lifted = self.combined(self.pairs), self.combined(self.lifted)
         listed = {pair: main.get(pair, 0) + lifted.get(pair, 0) for pair in main | lifted}
         return {pair: self.unlisted_weight(*pair) for pair in itertools.combinations(range(self.count), 2)} | listed
 
     def combined(self, pairs: list[Pair]) -> dict[Link, float]:
         listed = defaultdict(list)
         for u, v, weight in pairs:
-            listed[min(u, v), max(u, v)].append(weight)
+            if not self.are_frozen(u, v):
+                listed[min(u, v), max(u, v)].append(weight)
         return {pair: COMBINE[self.repeats](weights) for pair, weights in listed.items()}
 
     def unlisted_weight(self, u: int, v: int) -> float:
@@ -91,6 +90,8 @@ class Case:
     def is_connected(self, labels: Sequence[Any]) -> bool:
         """Whether the main pairs connect each cluster, if they have to."""
         inside = [(u, v) for u, v, _ in self.pairs if labels[u] == labels[v]]
+        held = [(u, v) for u, v in itertools.combinations(range(self.count), 2) if self.are_frozen(u, v)]
+        inside += [(u, v) for u, v in held if labels[u] == labels[v]]
         return not self.lifted or len(set(components(self.count, inside))) == len(set(labels))
 
     def read(self) -> tuple[corrclust.Problem, list[Any]]:

@@ -109,6 +109,7 @@ class Clustering:
         """`id` and `cluster_id`, after `source` in a link job.
 
         A cluster is named after its smallest member or, if `previous` was given, keeps its earlier name.
+        Under `opaque_names`, no name holds an id.
         """
         return Table(self._native.table(), self.problem._vocabulary)
 

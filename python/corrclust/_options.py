@@ -78,6 +78,9 @@ class ReadOptions(_Weights, _Threads, total=False):
     labels_as_rules: bool
     previous: Any
     freeze: bool
+    deleted: Any
+    updated: Any
+    opaque_names: bool
 
 
 class SolveOptions(_Effort, total=False):

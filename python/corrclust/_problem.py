@@ -161,6 +161,8 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         labels_as_rules: Let the labels change no weight.
         previous: The clusters of an earlier run, whose names are kept.
         freeze: Also keep them whole and apart, so that only the pairs of new records are needed.
+        deleted, updated: With `freeze`, the records that have gone and those to place afresh, as `vertices` are given.
+        opaque_names: Let no cluster's name hold a record's id.
         id_columns, source_columns, weight_column: Columns by name, if theirs are unusual. For a graph,
             `weight_column` names the edge attribute.
         two_tables: The first ids name records of the source "left", and the second ones of "right".

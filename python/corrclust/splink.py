@@ -14,7 +14,7 @@ def clusters(clustering: Clustering, linker: Any) -> Any:
     """The table that `linker.clustering.cluster_pairwise_predictions_at_threshold` makes, but of these clusters.
 
     It has `cluster_id` and every column of every record of the linker; a record that is in no pair is alone. Clusters
-    have the names that Splink gives them or, if `previous` was given, their kept ones.
+    have the names that Splink gives them or, if `previous` or `opaque_names` was given, their own.
 
     Args:
         clustering: Clusters of the linker's predictions.
@@ -32,7 +32,7 @@ def clusters(clustering: Clustering, linker: Any) -> Any:
     sides = {"_l": firsts, "_r": np.arange(len(firsts))}
     pairs = {stem + side: values[rows].tolist() for stem, values in stems.items() for side, rows in sides.items()}
     clustered = linker.clustering.cluster_pairwise_predictions_at_threshold(_register(linker, pairs))
-    if summary["previous"] is None:
+    if summary["previous"] is None and not summary["opaque_names"]:
         return clustered
 
     kept = {stem: values.tolist() for stem, values in stems.items()}

@@ -115,8 +115,9 @@ def test_names_last_through_files_frames_and_results(command, tmp_path):
     first = corrclust.solve(old)
     for previous in (first, first.table.to_pandas(), {10: 10, 11: 10, 20: 20, 21: 20}):
         second = corrclust.solve(new, previous=previous, freeze=True)
-        assert list(second.table) == [(1, 10), (2, 2), (3, 2), (10, 10), (11, 10), (20, 20), (21, 20)]
-        assert list(second.changes) == [("new", 2, None, 0, 2), ("grown", 10, 10, 2, 3)]
+        made = dict(second.table)[2]
+        assert list(second.table) == [(1, 10), (2, made), (3, made), (10, 10), (11, 10), (20, 20), (21, 20)]
+        assert list(second.changes) == [("new", made, None, 0, 2), ("grown", 10, 10, 2, 3)]
     assert corrclust.solve(old, previous={10: "E1", 20: "E2"}).table["cluster_id"].tolist() == ["E1", "E1", "E2", "E2"]
 
     first.write(tmp_path / "old.parquet")

@@ -117,6 +117,14 @@ def test_arrow_keys_and_typing_change_no_mark(browser, people):
     assert browser.text("#status") == "1 mark; 1 change not saved."
 
 
+def test_a_browser_that_keeps_nothing_says_so_and_still_saves(browser, people, tmp_path):
+    browser.open(people)
+    browser.run("Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError') }")
+    marked = mark(browser, "sd")
+    assert "does not keep the marks" in browser.text("#notices")
+    assert labels_in(browser.save(tmp_path)) == marked
+
+
 def test_an_earlier_file_is_loaded_as_a_spreadsheet_saved_it(browser, people, tmp_path):
     browser.open(people)
     left, right = browser.text(".comparison .link").split()
@@ -211,6 +219,14 @@ def test_the_page_has_the_figures_of_an_audit(command, people, tmp_path):
     sentence = f"By an audit, {result.evaluate(audit=audit)['pairwise_precision']:.0%} ("
     assert sentence in people.read_text("utf-8") and sentence in result.report(audit=audit)
     assert data_of(people.read_text("utf-8"))["command"] == ["corrclust", *SOLVE.split()]
+
+
+def test_a_chain_between_frozen_clusters_leads_through_the_label_that_merged_them():
+    earlier = {"a": "E1", "b": "E1", "x": "E2", "y": "E2"}
+    data = data_of(corrclust.solve([("m", "n")], previous=earlier, freeze=True, labels=[("b", "y", 1)]).report())
+    ids = data["ids"]
+    links = {"".join(sorted(own + ids[link[0]])): link[1] for own, link in zip(ids, data["links"], strict=True) if link}
+    assert links == {"ab": "frozen", "by": "label", "xy": "frozen", "mn": "listed"}
 
 
 def test_a_reason_names_the_rival_that_won():

@@ -107,7 +107,8 @@ fn by_vertex<'a, T: Copy + PartialEq>(
     for records in tables {
         for (row, (name, text)) in records.iter().enumerate() {
             let value = parse(text).map_err(|error| records.fault(row, error))?;
-            let v = ids.find(name).expect("the records were made vertices");
+            // The records were made vertices, but this one may be deleted.
+            let Some(v) = ids.find(name) else { continue };
             if values[v as usize].replace(value).is_some_and(|earlier| earlier != value) {
                 return Err(records.fault(row, Error::new(format_args!("{} has two {what}", quote(name)))));
             }

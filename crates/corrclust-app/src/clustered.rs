@@ -5,15 +5,17 @@ use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray, RecordBatch, make_array};
+use arrow_schema::Schema;
 use corrclust::Vertex;
 use corrclust::analysis::{Clustering, Margin, Partition};
 use corrclust_io::{
-    Error, Result, TableFormat, check_for_formulas, cluster_batch, write_clusters, write_named_clusters, write_table,
+    Error, Result, TableFormat, check_for_formulas, cluster_batch, retyped, write_clusters, write_named_clusters,
+    write_table,
 };
 use serde_json::{Map, Value, json};
 
 use crate::Dataset;
-use crate::previous::{Change, ChangeKind};
+use crate::later::{Change, ChangeKind, Names};
 
 /// A dataset with its clusters.
 pub struct Clustered<'a> {
@@ -21,16 +23,9 @@ pub struct Clustered<'a> {
     pub dataset: &'a Dataset,
     /// Its clusters.
     pub clustering: Clustering<'a>,
-    names: OnceCell<Option<KeptNames>>,
+    names: OnceCell<Option<Names>>,
     margins: OnceCell<Vec<Margin>>,
     changes: OnceCell<Option<Vec<Change>>>,
-}
-
-/// The name of each cluster, by its label, where earlier clusters were given.
-enum KeptNames {
-    /// As the ids are, and every name.
-    Numbers(Vec<i64>),
-    Texts(Vec<String>),
 }
 
 pub(crate) type Column<'a> = (&'a str, ArrayRef);
@@ -38,7 +33,10 @@ pub(crate) type Column<'a> = (&'a str, ArrayRef);
 impl Dataset {
     /// Refuses ids, and names of earlier clusters, that a spreadsheet would run if they were written as they are.
     pub fn check_for_formulas(&self) -> Result<()> {
-        check_for_formulas(&self.ids, self.binding.previous.iter().flat_map(|previous| previous.earlier_names()))
+        check_for_formulas(
+            &self.ids,
+            self.binding.previous.iter().flat_map(|previous| &previous.names).map(String::as_str),
+        )
     }
 }
 
@@ -49,66 +47,60 @@ impl<'a> Clustered<'a> {
         Ok(Self { dataset, clustering, names: OnceCell::new(), margins: OnceCell::new(), changes: OnceCell::new() })
     }
 
-    fn kept_names(&self) -> Option<&KeptNames> {
-        let name = || {
-            let (ids, previous) = (&self.dataset.ids, self.dataset.binding.previous.as_ref()?);
-            let texts = previous.names(&self.clustering, ids);
-            let has_numbers = ids.name_array(0..0).is_ok_and(|names| names.data_type().is_integer());
-            let number = |text: &String| text.parse().ok().filter(|number: &i64| number.to_string() == *text);
-            let numbers = has_numbers.then(|| texts.iter().map(number).collect()).flatten();
-            Some(numbers.map_or(KeptNames::Texts(texts), KeptNames::Numbers))
-        };
-        self.names.get_or_init(name).as_ref()
+    /// The name of each cluster by its label, unless that is its smallest member.
+    fn names(&self) -> Option<&Names> {
+        self.names.get_or_init(|| Names::of(self.dataset, &self.clustering)).as_ref()
     }
 
     /// The name of the cluster of a record.
     pub fn cluster_name(&self, v: Vertex) -> String {
         let label = self.clustering.label(v);
-        match self.kept_names() {
+        match self.names() {
             None => self.dataset.ids.name(self.clustering.members(label)[0]).into(),
-            Some(KeptNames::Numbers(names)) => names[label as usize].to_string(),
-            Some(KeptNames::Texts(names)) => names[label as usize].clone(),
+            Some(names) => names.texts[label as usize].clone(),
         }
     }
 
     fn cluster_names(&self, labels: impl Iterator<Item = u32>) -> Result<ArrayRef> {
-        Ok(match self.kept_names() {
-            None => self.dataset.ids.name_array(labels.map(|label| self.clustering.members(label)[0]))?,
-            Some(KeptNames::Numbers(names)) => {
-                Arc::new(Int64Array::from_iter_values(labels.map(|l| names[l as usize])))
-            }
-            Some(KeptNames::Texts(names)) => {
-                Arc::new(labels.map(|l| Some(&names[l as usize])).collect::<LargeStringArray>())
-            }
-        })
+        match self.names() {
+            None => self.dataset.ids.name_array(labels.map(|label| self.clustering.members(label)[0])),
+            Some(names) => names.column(labels),
+        }
     }
 
+    /// In the types of the earlier clusters, where the values fit those.
     fn record_columns(&self) -> Result<Vec<Column<'static>>> {
         let (ids, labels) = (&self.dataset.ids, self.clustering.labels());
+        let as_before = |(name, array): Column<'static>| {
+            let earlier = self.dataset.binding.previous.as_ref().and_then(|previous| previous.type_of(name));
+            (name, earlier.and_then(|data_type| retyped(&array, &data_type)).unwrap_or(array))
+        };
         let sources = ids.source_array(0..labels.len() as Vertex)?.map(|array| ("source", array));
-        let rest = [
-            ("id", ids.id_array(0..labels.len() as Vertex)?),
-            ("cluster_id", self.cluster_names(labels.iter().copied())?),
-        ];
-        Ok(sources.into_iter().chain(rest).collect())
+        let records = sources.into_iter().chain([("id", ids.id_array(0..labels.len() as Vertex)?)]).map(as_before);
+        Ok(records.chain([("cluster_id", self.cluster_names(labels.iter().copied())?)]).collect())
     }
 
     /// `id` and `cluster_id` for each record, after `source` in a link job.
     pub fn table(&self) -> Result<RecordBatch> {
-        match self.kept_names() {
-            None => cluster_batch(&self.dataset.ids, self.clustering.labels(), None),
-            Some(_) => table(self.record_columns()?),
+        let (ids, previous) = (&self.dataset.ids, self.dataset.binding.previous.as_ref());
+        if self.names().is_none() {
+            return cluster_batch(ids, self.clustering.labels(), None);
         }
+        let field = |(name, array): Column| {
+            let earlier = previous.and_then(|previous| previous.field_of(name, array.data_type()));
+            (earlier.unwrap_or_else(|| ids.field(name, &array)), array)
+        };
+        let (fields, arrays): (Vec<_>, _) = self.record_columns()?.into_iter().map(field).unzip();
+        Ok(RecordBatch::try_new(Schema::new(fields).into(), arrays)?)
     }
 
     /// Writes [`Self::table`].
     pub fn write(&self, out: &mut (dyn Write + Send), format: TableFormat) -> Result<()> {
-        match self.kept_names() {
-            None => write_clusters(out, format, &self.dataset.ids, self.clustering.labels()),
-            Some(KeptNames::Texts(names)) => {
-                write_named_clusters(out, format, &self.dataset.ids, self.clustering.labels(), names)
-            }
-            Some(KeptNames::Numbers(_)) => write_table(out, format, &self.table()?),
+        let (ids, labels) = (&self.dataset.ids, self.clustering.labels());
+        match self.names() {
+            None => write_clusters(out, format, ids, labels),
+            Some(_) if format == TableFormat::Parquet => write_table(out, format, &self.table()?),
+            Some(names) => write_named_clusters(out, format, ids, labels, &names.texts),
         }
     }
 
@@ -158,21 +150,18 @@ impl<'a> Clustered<'a> {
         let lacking = || Error::new("a change log needs the earlier clusters").advise("to name them", "previous");
         let changes = self.change_list().ok_or_else(lacking)?.iter();
         let size = |change: &Change| change.cluster.map_or(0, |label| self.clustering.members(label).len() as u64);
-        let earlier: ArrayRef = match self.kept_names() {
-            Some(KeptNames::Numbers(_))
-                if changes.clone().flat_map(|change| &change.earlier).all(|name| name.parse::<i64>().is_ok()) =>
-            {
-                Arc::new(changes.clone().map(|change| change.earlier.as_ref()?.parse().ok()).collect::<Int64Array>())
-            }
-            _ => Arc::new(changes.clone().map(|change| change.earlier.as_ref()).collect::<LargeStringArray>()),
-        };
+        let (previous, names) = self.dataset.binding.previous.as_ref().zip(self.names()).ok_or_else(lacking)?;
+        let earlier = Names::new(previous.names.clone(), names.data_type.clone());
         table([
             ("change", texts(changes.clone().map(|change| change.kind.name()))),
             (
                 "cluster_id",
                 with_gaps(changes.clone().map(|change| change.cluster), |labels| self.cluster_names(labels))?,
             ),
-            ("previous_id", earlier),
+            (
+                "previous_id",
+                with_gaps(changes.clone().map(|change| change.earlier), |numbers| earlier.column(numbers))?,
+            ),
             ("shared", counts(changes.clone().map(|change| change.shared.into()))),
             ("size", counts(changes.map(size))),
         ])
@@ -185,12 +174,13 @@ impl<'a> Clustered<'a> {
             // A split is of one earlier cluster, and a merge makes one of today.
             let subject = |change: &'_ Change| match kind {
                 ChangeKind::New | ChangeKind::Grown | ChangeKind::Merged => (change.cluster, None),
-                _ => (None, change.earlier.clone()),
+                _ => (None, change.earlier),
             };
             changes.iter().filter(|change| change.kind == kind).map(subject).collect::<hashbrown::HashSet<_>>().len()
         };
         let counts = ChangeKind::ALL.map(|kind| (kind.name(), count(kind)));
-        let text = counts.map(|(name, count)| format!("{count} {name}")).join(", ");
+        let told = counts.iter().filter(|&&(name, count)| count > 0 || name != ChangeKind::Renamed.name());
+        let text = told.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ");
         Some((text, Map::from_iter(counts.map(|(name, count)| (name.into(), json!(count)))).into()))
     }
 }

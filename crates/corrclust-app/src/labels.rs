@@ -81,11 +81,6 @@ impl Labels {
                     }
                 }
             }
-            // Records go one by one. If all have, the ids were altered or are of another job.
-            let has_no_record = links.iter().flatten().all(|name| find(name, ids).is_none());
-            if has_no_record && links.iter().next().is_some() && !ids.is_empty() {
-                return Err(table.fault(Error::new("none of the ids in the labels is in the input")));
-            }
             labels.tables.push(links);
         }
         given.sort_unstable_by_key(|&(label, round)| (label.records, round, label.is_match));

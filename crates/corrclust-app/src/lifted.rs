@@ -1,15 +1,17 @@
 //! Pairs that count in the cost but cannot hold a cluster together.
 
-use corrclust::{Pair, Problem, Repeats};
+use corrclust::{Pair, Problem, Repeats, Vertex};
 use corrclust_io::{Error, Listing, Named, ReadOptions, Result, Scale};
 
+use crate::later::Frozen;
 use crate::{Options, Reading, weights};
 
 /// The lifted pairs, with their numbers as written.
 pub(crate) struct LiftedPairs {
-    pairs: Vec<Pair>,
-    scale: Option<Scale>,
+    pub listing: Listing,
     repeats: Repeats,
+    /// The must-links of frozen clusters, which connect them in place of their own pairs.
+    ties: Vec<(Vertex, Vertex)>,
 }
 
 impl LiftedPairs {
@@ -20,19 +22,47 @@ impl LiftedPairs {
         check(&listing, main, options).and_then(|()| main.unite(&mut listing)).map_err(|error| table.fault(error))?;
         main.notes.extend(listing.notes.iter().map(|note| format!("in the lifted pairs, {note}")));
         let repeats = options.repeats.or(listing.repeats).unwrap_or_default();
-        Ok(Some(Self { pairs: listing.pairs, scale: listing.scale, repeats }))
+        Ok(Some(Self { listing, repeats, ties: Vec::new() }))
+    }
+
+    /// Passes over the pairs of two frozen records, and lets each frozen cluster count as connected.
+    pub fn freeze(&mut self, frozen: &Frozen) -> Option<String> {
+        frozen.hold_together(&mut self.ties, |_| true);
+        frozen.pass_over(&mut self.listing.pairs, "lifted pairs")
     }
 
     /// Weighs them, and adds them to the problem of the main pairs.
     pub fn add_to(&self, problem: Problem, reading: &mut Reading, options: &Options) -> Result<Problem> {
-        let mut pairs = self.pairs.clone();
-        if let Some(scale) = self.scale {
-            weights::apply(&mut pairs, scale, weights::threshold(self.scale, options)?);
+        let mut pairs = self.listing.pairs.clone();
+        if let Some(scale) = self.listing.scale {
+            weights::apply(&mut pairs, scale, weights::threshold(Some(scale), options)?);
         }
-        let problem = problem.with_lifted(pairs, self.repeats)?;
-        let note = weights::check_evidence(&problem, reading, options)?;
-        reading.notes.extend(note);
+        let has_evidence = problem.instance().pair_count() + pairs.len() > 0;
+        let problem = self.tied(problem, reading)?.with_lifted(pairs, self.repeats)?;
+        if has_evidence {
+            let note = weights::check_evidence(&problem, reading, options)?;
+            reading.notes.extend(note);
+        }
         Ok(problem)
+    }
+
+    /// The problem with the ties as main pairs. Each weighs what it did while it was not listed.
+    fn tied(&self, problem: Problem, reading: &mut Reading) -> Result<Problem> {
+        if self.ties.is_empty() {
+            return Ok(problem);
+        }
+        let (count, repeats, loops) = (self.ties.len(), problem.combined_repeats(), problem.dropped_loops());
+        reading.notes.push(format!(
+            "{count} main pairs were added to connect the frozen clusters, after {repeats} repeats were combined and \
+             {loops} loops dropped"
+        ));
+        let ties = self.ties.iter().map(|&(u, v)| Pair::new(u, v, problem.unlisted_weight(u, v)));
+        let builder = Problem::builder(problem.vertex_count(), problem.pairs().chain(ties).collect());
+        Ok(builder
+            .unlisted(problem.unlisted())
+            .masses(problem.masses().into())
+            .groups(problem.groups().into())
+            .build()?)
     }
 }
 

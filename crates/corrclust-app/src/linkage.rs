@@ -136,11 +136,14 @@ impl Dataset {
             "threshold": reading.threshold,
             "setting": self.choice_json(),
         })));
+        summary["opaque_names"] = json!(self.binding.has_opaque_names);
         summary["previous"] = json!(self.binding.previous.as_ref().map(|previous| json!({
             "clusters": previous.cluster_count(),
             "new_records": previous.new_records(),
             "gone_records": previous.gone,
             "frozen": counts.is_frozen,
+            "updated_records": self.binding.frozen().map_or(0, |frozen| frozen.updated),
+            "revised_clusters": self.binding.frozen().map_or(0, |frozen| frozen.revised),
         })));
     }
 
@@ -198,7 +201,8 @@ impl Dataset {
             let (clusters, new) =
                 (counted(previous.cluster_count(), "cluster"), counted(previous.new_records(), "new record"));
             let frozen = if counts.is_frozen { ", frozen" } else { "" };
-            lines.push(("previous", format!("{clusters}{frozen}; {new}, {} gone", previous.gone)));
+            let more = self.binding.frozen().map(|frozen| frozen.describe()).unwrap_or_default();
+            lines.push(("previous", format!("{clusters}{frozen}; {new}, {} gone{more}", previous.gone)));
         }
         lines
     }

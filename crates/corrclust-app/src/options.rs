@@ -132,6 +132,15 @@ pub struct Options {
     /// Also keep them whole and apart, so that only the pairs of new records are needed
     #[arg(long, help_heading = "Rules")]
     pub freeze: bool,
+    /// With --freeze, a list of the records that have gone
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub deleted: Option<Table>,
+    /// With --freeze, a list of the records to place afresh, by their pairs in the input
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub updated: Option<Table>,
+    /// Let no cluster's name hold a record's id
+    #[arg(long, help_heading = "Rules")]
+    pub opaque_names: bool,
 
     /// How many threads to read with; 0 is one for each core. Each command has its own flag for this.
     #[arg(skip)]
@@ -165,6 +174,11 @@ impl Options {
         }
         if self.freeze && self.previous.is_none() {
             return Err(Error::in_option("freeze", "needs the earlier clusters").advise("to name them", "previous"));
+        }
+        for (option, table) in [("deleted", &self.deleted), ("updated", &self.updated)] {
+            if table.is_some() && !self.freeze {
+                return Err(Error::in_option(option, "is for frozen clusters").advise("to freeze them", "freeze"));
+            }
         }
         if self.one_per_source && !self.distinct_source.is_empty() {
             return Err(Error::conflict("one_per_source", "distinct_source"));

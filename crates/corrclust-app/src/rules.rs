@@ -1,12 +1,12 @@
 //! The hard rules that the options name, and why they contradict each other if they do.
 
-use corrclust::{Problem, Rules, Vertex};
+use corrclust::{Pair, Problem, Rules, Vertex};
 use corrclust_io::{Error, Ids, Listing, Records, Result, quote, read_groups, read_links};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::labels::{Label, Labels};
-use crate::previous::Previous;
+use crate::later::{EarlierTables, Frozen, Previous};
 use crate::{Options, distinct};
 
 /// How many steps of a contradiction, or sources of an input, a message lists.
@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 12;
 pub(crate) struct RuleTables {
     all_same: Records,
     all_distinct: Records,
-    previous: Option<Records>,
+    pub earlier: EarlierTables,
 }
 
 /// Everything that binds the clusters.
@@ -29,6 +29,8 @@ pub(crate) struct Binding {
     pub distinct: Vec<Vec<Vertex>>,
     pub labels: Labels,
     pub previous: Option<Previous>,
+    frozen: Option<Frozen>,
+    pub has_opaque_names: bool,
     pub counts: RuleCounts,
 }
 
@@ -51,13 +53,12 @@ impl RuleTables {
         let read = |table: &Option<_>| table.as_ref().map(|table| read_groups(table, &listing.ids)).transpose();
         let (all_same, all_distinct) =
             (read(&options.all_same)?.unwrap_or_default(), read(&options.all_distinct)?.unwrap_or_default());
-        let previous = read(&options.previous)?;
-        let frozen = previous.as_ref().filter(|_| options.freeze);
-        [&all_same, &all_distinct].into_iter().chain(frozen).try_for_each(|records| listing.add_records(records))?;
-        Ok(Self { all_same, all_distinct, previous })
+        let earlier = EarlierTables::read(listing, options)?;
+        [&all_same, &all_distinct].into_iter().try_for_each(|records| listing.add_records(records))?;
+        Ok(Self { all_same, all_distinct, earlier })
     }
 
-    /// Adds the rules of the options to those that the input itself states.
+    /// Adds the rules of the options to those that the input itself states. [`Binding::settle`] completes them.
     pub fn bind(self, mut rules: Rules, ids: &Ids, options: &Options) -> Result<Binding> {
         if let Some(table) = &options.must_link {
             rules.must_link.extend(read_links(table, ids)?.all_of_one_kind(ids, true)?);
@@ -66,7 +67,7 @@ impl RuleTables {
             rules.cannot_link.extend(read_links(table, ids)?.all_of_one_kind(ids, false)?);
         }
         rules.sources = sources(ids, options)?;
-        let (same, mut distinct) = (sets(&self.all_same, ids), sets(&self.all_distinct, ids));
+        let (same, distinct) = (sets(&self.all_same, ids), sets(&self.all_distinct, ids));
         let counts = RuleCounts {
             must_link: rules.must_link.len(),
             cannot_link: rules.cannot_link.len(),
@@ -80,24 +81,9 @@ impl RuleTables {
         rules.must_link.extend(same.iter().flat_map(|set| set[1..].iter().map(|&v| (set[0], v))));
 
         let labels = Labels::read(&options.labels, ids)?;
-        for &Label { records, is_match } in &labels.answers {
-            if is_match { &mut rules.must_link } else { &mut rules.cannot_link }.push(records);
-        }
-        let previous = self.previous.map(|records| Previous::new(&records, ids)).transpose()?;
-        if let Some((previous, table)) = previous.as_ref().zip(options.previous.as_ref()) {
-            if previous.cluster_count() == 0 && !ids.is_empty() {
-                return Err(table.fault(Error::new("there are no earlier clusters here, so every name would be lost")));
-            }
-            if previous.gone > 0 && previous.new_records() == ids.len() {
-                return Err(table.fault(Error::new("none of these ids is in the input")));
-            }
-            if options.freeze {
-                let has_no_source = |v: Vertex| rules.sources.get(v as usize).is_none_or(|&s| s == Rules::NO_SOURCE);
-                // First, so that it has the first claim to become a source.
-                distinct.insert(0, previous.hold_together(&mut rules.must_link, has_no_source));
-            }
-        }
-        Ok(Binding { rules, distinct, labels, previous, counts })
+        let (previous, frozen) = self.earlier.bind(ids, options)?;
+        let has_opaque_names = options.opaque_names;
+        Ok(Binding { rules, distinct, labels, previous, frozen, has_opaque_names, counts })
     }
 }
 
@@ -154,8 +140,46 @@ impl Binding {
     }
 
     /// The earlier clusters, if they are frozen.
-    pub fn frozen(&self) -> Option<&Previous> {
-        self.previous.as_ref().filter(|_| self.counts.is_frozen)
+    pub fn frozen(&self) -> Option<&Frozen> {
+        self.frozen.as_ref()
+    }
+
+    /// Makes rules of the labels and of the frozen clusters, which give way to them. `weigh` gives the plain weights of
+    /// some of the `pairs`. Returns a note if the scores could not tell how to split a cluster.
+    pub fn settle(
+        &mut self,
+        ids: &Ids,
+        pairs: &[Pair],
+        weigh: impl FnOnce(Vec<Pair>) -> Vec<Pair>,
+    ) -> Result<Option<String>> {
+        let is_revised = self.frozen.is_some() && !self.labels.answers.is_empty();
+        if is_revised {
+            // Only labels outrank the frozen clusters, so any other contradiction must show before those do.
+            let mut rules = Rules { all_distinct: self.distinct.clone(), ..self.rules.clone() };
+            let heads = self.frozen.as_ref().map(|frozen| frozen.hold_together(&mut rules.must_link, |_| true));
+            rules.all_distinct.extend(heads);
+            let checked = Problem::builder(ids.len(), Vec::new()).build()?.with_rules(rules);
+            if let Err(corrclust::Error::Contradiction { chain, same_source }) = checked {
+                return Err(self.contradiction(&chain, same_source, ids));
+            }
+        }
+        let rules = &mut self.rules;
+        for &Label { records, is_match } in &self.labels.answers {
+            if is_match { &mut rules.must_link } else { &mut rules.cannot_link }.push(records);
+        }
+        let Some(frozen) = &mut self.frozen else { return Ok(None) };
+        let labelled = self.labels.answers.iter().flat_map(|label| <[_; 2]>::from(label.records));
+        let all = || Rules { all_distinct: self.distinct.clone(), ..rules.clone() };
+        let undecided = if is_revised { frozen.revise(&all(), labelled, pairs, weigh) } else { 0 };
+        let has_no_source = |v: Vertex| rules.sources.get(v as usize).is_none_or(|&s| s == Rules::NO_SOURCE);
+        // First, so that it has the first claim to become a source.
+        self.distinct.insert(0, frozen.hold_together(&mut rules.must_link, has_no_source));
+        Ok((undecided > 0).then(|| {
+            format!(
+                "labels split frozen clusters, and no pair says where {undecided} of their other records belong; those \
+                 stay with one part, unless the input is given the pairs of those clusters"
+            )
+        }))
     }
 
     /// Gives a problem its rules.
@@ -181,7 +205,9 @@ impl Binding {
         let name = |v: Vertex| quote(&*ids.name(v));
         let (first, last) = (chain[0], chain[chain.len() - 1]);
         let in_one_set = |set: &Vec<Vertex>| set.contains(&first) && set.contains(&last);
-        let earlier = |v: Vertex| self.frozen()?.name_of(v).map(quote);
+        // Once labels have revised the frozen clusters, those cause no contradiction.
+        let is_frozen = |v: Vertex| self.frozen().is_some_and(|frozen| frozen.has(v) && frozen.revised == 0);
+        let earlier = |v: Vertex| self.previous.as_ref().filter(|_| is_frozen(v))?.name_of(v).map(quote);
         let clash = match (earlier(first), earlier(last)) {
             (Some(one), Some(other)) if one != other => format!("are in the frozen clusters {one} and {other}"),
             _ if self.distinct.iter().any(in_one_set) => "are in a group whose records are all distinct".into(),

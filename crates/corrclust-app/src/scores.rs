@@ -58,18 +58,26 @@ impl Scores {
         let is_bipartite = options.bipartite || listing.bipartite;
         let attributes = AttributeTables::read(&mut listing, options)?;
         let rule_tables = RuleTables::read(&mut listing, options)?;
-        let lifted = LiftedPairs::read(&mut listing, options)?;
+        let mut lifted = LiftedPairs::read(&mut listing, options)?;
+        for listing in [&mut listing].into_iter().chain(lifted.as_mut().map(|lifted| &mut lifted.listing)) {
+            listing.remove(rule_tables.earlier.deleted())?;
+        }
         let Listing { ids, mut pairs, format, scale, unlisted, repeats, masses, rules, columns, mut notes, .. } =
             listing;
-        let binding = rule_tables.bind(rules, &ids, options)?;
-        if let Some(frozen) = binding.frozen().filter(|_| options.objective.is_none() && lifted.is_none()) {
-            // Nothing is left to decide on them, and so the result is the same whether they are given or not.
-            let given = pairs.len();
-            pairs.retain(|pair| !(frozen.has(pair.u) && frozen.has(pair.v)));
-            let dropped = given - pairs.len();
-            notes.extend(
-                (dropped > 0).then(|| format!("pairs of two earlier records that were passed over: {dropped}")),
-            );
+        let mut binding = rule_tables.bind(rules, &ids, options)?;
+        // A sweep may have no threshold yet.
+        let plain = |mut pairs: Vec<Pair>| match weights::threshold(scale, options) {
+            Ok(threshold) => {
+                scale.inspect(|&scale| weights::apply(&mut pairs, scale, threshold));
+                pairs
+            }
+            Err(_) => Vec::new(),
+        };
+        notes.extend(binding.settle(&ids, &pairs, plain)?);
+        // All edges of a network make its objective. Other results are the same whether such pairs are given or not.
+        if let Some(frozen) = binding.frozen().filter(|_| options.objective.is_none()) {
+            notes.extend(frozen.pass_over(&mut pairs, "pairs"));
+            notes.extend(lifted.as_mut().and_then(|lifted| lifted.freeze(frozen)));
         }
         let attributes = attributes.attributes(&ids, is_bipartite, masses)?;
         notes.extend(ids.is_empty().then(|| "the input has no records".into()));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::rules::Binding;
 use crate::{Dataset, Reading};
 
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 
 /// The weights of a problem.
 #[derive(Serialize, Deserialize)]

@@ -237,7 +237,8 @@ fn a_contradiction_names_the_rows_of_its_labels() {
     assert!(lines.len() == 4 && lines[1..].iter().all(|line| line.contains("labels.csv, ")), "{message}");
     assert!(lines[3].contains(r#""a" ≠ "c""#) && lines[3].ends_with("labelled no match"), "{message}");
 
-    let options = Options { labels: folder.labels("a,b,1\n").labels, ..folder.previous("a,E1\nb,E2\n", true) };
+    let must_link = Some(folder.table("must.csv", "id_l,id_r\na,b\n"));
+    let options = Options { must_link, ..folder.previous("a,E1\nb,E2\n", true) };
     assert!(read(&text, &options).unwrap_err().to_string().contains(r#"in the frozen clusters "E1" and "E2""#));
 }
 
@@ -271,13 +272,13 @@ fn names_go_by_overlap_and_the_changes_are_logged() {
     let previous = "a1,A\na2,A\nb1,B\nb2,B\nc1,C\nd1,D\nd2,D\nd3,D\ne1,E\nf1,F\nf2,F\ng1,G\n";
     let text = format!("{ODDS}a1,a2,9\na0,a1,9\nb1,b2,9\nb1,c1,9\nd1,d2,-9\nd2,d3,9\nn1,n2,9\nf1,g1,-9\n");
     let found = names(&text, &folder.previous(previous, false));
-    assert_eq!(["a0", "c1", "d3", "n2", "f1"].map(|record| &found[record]), ["A", "B", "D", "n1", "F"]);
+    assert_eq!(["a0", "c1", "d3", "f1"].map(|record| &found[record]), ["A", "B", "D", "F"]);
     let log = solved(&text, &folder.previous(previous, false), |clustered| {
         let mut log = Vec::new();
         write_table(&mut log, TableFormat::Csv, &clustered.changes().unwrap()).unwrap();
-        String::from_utf8(log).unwrap().replace(&found["d1"], "made")
+        String::from_utf8(log).unwrap().replace(&found["d1"], "made").replace(&found["n1"], "fresh")
     });
-    let expected = "change,cluster_id,previous_id,shared,size\nnew,n1,,0,2\ngrown,A,A,2,3\nmerged,B,B,2,3\n\
+    let expected = "change,cluster_id,previous_id,shared,size\nnew,fresh,,0,2\ngrown,A,A,2,3\nmerged,B,B,2,3\n\
                     merged,B,C,1,3\nsplit,made,D,1,1\nsplit,D,D,2,2\nshrunk,F,F,1,1\ngone,,E,0,0\n";
     assert_eq!(log, expected);
 }

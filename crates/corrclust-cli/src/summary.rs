@@ -39,7 +39,7 @@ impl Summary {
 
     /// Writes the JSON if it has a path, puts all files in place once all are written, and prints the lines.
     pub fn finish(&self, mut outputs: Vec<Output>, path: Option<&Path>, quiet: bool) -> Result<()> {
-        outputs.extend(path.map(|path| stage_json(path, &self.json)).transpose()?);
+        outputs.splice(..0, path.map(|path| stage_json(path, &self.json)).transpose()?);
         outputs.into_iter().try_for_each(Output::commit)?;
         if !quiet {
             tell(&self.lines.iter().map(|(label, text)| format!("{label:<9}{text}\n")).collect::<String>());

@@ -27,14 +27,16 @@ mod write;
 pub use checks::{Figures, PLACEHOLDERS, Survey, check_overlap};
 pub use error::{Advice, Error, ErrorKind, Result, Spelling, quote};
 pub use ids::Ids;
-pub use options::{Check, Format, Named, Placeholders, ReadOptions, Scale, SideColumns, Table};
 #[cfg(feature = "arrow")]
-pub use read::Plan;
+pub use ids::retyped;
+pub use options::{Check, Format, Named, Placeholders, ReadOptions, Scale, SideColumns, Table};
 pub use read::{Answer, Vertices, read_answer};
 pub use read::{
     Clusters, Input, Links, Listing, Records, read, read_clusters, read_clusters_and_verdicts, read_groups, read_links,
     read_vertices,
 };
+#[cfg(feature = "arrow")]
+pub use read::{Plan, column_names, column_types};
 pub use read::{
     read_assignment, read_clique, read_columns, read_cut, read_formula, read_graph, read_labels, read_masses,
     read_multicut,

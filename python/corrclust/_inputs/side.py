@@ -127,6 +127,8 @@ def _record_columns(records: Sequence[Any], ending: str, vocabulary: Vocabulary 
 
 _CONVERSIONS: dict[str, Callable[[Any, Vocabulary | None], Any]] = {
     "vertices": records_table,
+    "deleted": records_table,
+    "updated": records_table,
     "must_link": _links_table,
     "cannot_link": _links_table,
     "labels": _labels_tables,

@@ -33,6 +33,11 @@ impl InputArgs {
         self.options.tables().into_iter().filter_map(Table::path).chain([&*self.file]).collect()
     }
 
+    /// The file of the earlier clusters.
+    pub fn previous(&self) -> Option<&Path> {
+        self.options.previous.as_ref()?.path()
+    }
+
     pub fn options(&self, threads: usize) -> Options {
         Options { threads, ..self.options.clone() }
     }

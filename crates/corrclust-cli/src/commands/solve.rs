@@ -1,7 +1,7 @@
 //! `corrclust solve`
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use corrclust::analysis::Partition;
@@ -64,16 +64,23 @@ pub struct Args {
     verbose: bool,
 }
 
+impl Args {
+    /// The file of the earlier clusters, if the output replaces it.
+    fn replaced(&self) -> Option<&Path> {
+        let earlier = self.input.previous().filter(|path| path.is_file())?;
+        (earlier.canonicalize().ok()? == self.output.path().canonicalize().ok()?).then_some(earlier)
+    }
+}
+
 pub fn run(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
-    // The clusters may replace those of --start, which are never better; nothing else may replace an input.
+    // The clusters may replace those of --start and --previous, which they follow on; nothing else may replace an input.
     let other_outputs = [&args.summary, &args.certificate].into_iter().flatten().map(PathBuf::as_path);
     let other_outputs = other_outputs.chain(args.findings.paths());
-    let inputs: Vec<_> = args.input.paths().into_iter().chain(args.findings.inputs()).collect();
+    let mut inputs: Vec<_> = args.input.paths().into_iter().chain(args.findings.inputs()).collect();
+    let replaced = args.replaced().and_then(|earlier| inputs.iter().position(|&path| path == earlier));
+    let replaceable: Vec<_> = replaced.map(|at| inputs.remove(at)).into_iter().chain(args.start.as_deref()).collect();
     check_outputs(&inputs, other_outputs.clone().chain([args.output.path()]))?;
-    check_outputs(
-        args.start.as_deref().as_slice(),
-        other_outputs.chain(args.output.is_edits().then(|| args.output.path())),
-    )?;
+    check_outputs(&replaceable, other_outputs.chain(args.output.is_edits().then(|| args.output.path())))?;
     args.output.check()?;
     args.findings.check()?;
 
@@ -83,6 +90,7 @@ pub fn run(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
 
 fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     let dataset = args.input.read_within(args.solver.threads, args.solver.memory_limit)?;
+    args.replaced().map(|earlier| dataset.check_replacing(earlier)).transpose()?;
     args.output.check_ids(&dataset, args.findings.tables())?;
     let shown = args.findings.shown.read(&dataset)?;
     let mut summary = Summary::of_input(&dataset, began);
@@ -125,7 +133,7 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     }
 
     // No file is replaced until all have been written.
-    let mut outputs = vec![args.output.stage(&clustered)?];
+    let mut outputs = Vec::new();
     if let Some(path) = &args.certificate {
         let proof =
             solution.certificate.as_ref().ok_or_else(|| corrclust_io::Error::new("the solver gave no certificate"))?;
@@ -148,6 +156,8 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
         };
         outputs.push(Output::stage(path, |out| page.write(out))?);
     }
+    // Last, since a run that fails can be repeated only while the earlier clusters are there.
+    outputs.push(args.output.stage(&clustered)?);
     summary.finish(outputs, args.summary.as_deref(), args.quiet)?;
     Ok(Outcome::Answered)
 }

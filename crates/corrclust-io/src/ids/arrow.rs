@@ -153,13 +153,17 @@ impl Ids {
         let (count, mut scratch) = (vertices.size_hint().0, String::new());
         let mut texts = LargeStringBuilder::with_capacity(count, 16 * count);
         vertices.for_each(|v| part(self.spell(v, &mut scratch), &mut |text| texts.append_value(text)));
-        let texts = texts.finish();
-        if !is_binary(data_type) {
-            return cast(&texts, data_type);
-        }
-        let values = texts.iter().flatten().map(|text| parse_bytes(text, *data_type == UUID));
-        cast(&LargeBinaryArray::from_iter_values(values.collect::<Result<Vec<_>>>()?), data_type)
+        from_texts(&texts.finish(), data_type)
     }
+}
+
+/// Ids of a type, from how they are spelled.
+pub(super) fn from_texts(texts: &LargeStringArray, data_type: &DataType) -> Result<ArrayRef> {
+    if !is_binary(data_type) {
+        return cast(texts, data_type);
+    }
+    let values = texts.iter().flatten().map(|text| parse_bytes(text, *data_type == UUID));
+    cast(&LargeBinaryArray::from_iter_values(values.collect::<Result<Vec<_>>>()?), data_type)
 }
 
 fn is_binary(data_type: &DataType) -> bool {

@@ -6,6 +6,8 @@ mod collect;
 mod keys;
 mod order;
 mod rank;
+#[cfg(feature = "arrow")]
+mod retype;
 mod texts;
 
 use std::borrow::Cow;
@@ -22,6 +24,8 @@ pub(crate) use arrow::IdColumn;
 pub(crate) use collect::{Batch, Collector, PENDING_PAIRS};
 pub(crate) use keys::{PLAIN_NUMBERS, small_number};
 pub(crate) use rank::replace;
+#[cfg(feature = "arrow")]
+pub use retype::retyped;
 pub(crate) use texts::Texts;
 
 use crate::{ReadOptions, Result};

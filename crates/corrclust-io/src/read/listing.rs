@@ -124,6 +124,23 @@ impl Listing {
         Ok(())
     }
 
+    /// Drops the vertices of these names, with their pairs and rules.
+    pub fn remove<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        let mut is_kept = vec![true; self.ids.len()];
+        names.into_iter().filter_map(|name| self.ids.find(name)).for_each(|v| is_kept[v as usize] = false);
+        if !is_kept.contains(&false) {
+            return Ok(());
+        }
+        let both = |&(u, v): &(Vertex, Vertex)| is_kept[u as usize] && is_kept[v as usize];
+        self.rules.must_link.retain(both);
+        self.rules.cannot_link.retain(both);
+        let mut masses = std::mem::take(&mut self.masses).into_iter();
+        let masses = is_kept.iter().filter_map(|&is_kept| masses.next().filter(|_| is_kept)).collect();
+        self.retain(&is_kept)?;
+        self.masses = masses;
+        Ok(())
+    }
+
     /// Gives two listings the same vertices: those of either.
     pub fn unite(&mut self, other: &mut Self) -> Result<()> {
         let names: Vec<_> = (0..other.ids.len() as Vertex).map(|v| other.ids.name(v)).collect();

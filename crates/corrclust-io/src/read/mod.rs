@@ -22,9 +22,9 @@ use formats::{dense, gr, market, matrix, metis, pair_list, phylip, triangle};
 pub use listing::Listing;
 use open::Opened;
 pub(crate) use open::{extension, with_text};
-#[cfg(feature = "arrow")]
-pub use side::Plan;
 pub use side::{Answer, Clusters, Links, Records, Vertices};
+#[cfg(feature = "arrow")]
+pub use side::{Plan, column_names, column_types};
 pub use side::{
     read_answer, read_clusters, read_clusters_and_verdicts, read_columns, read_groups, read_labels, read_links,
     read_masses, read_vertices,

@@ -4,9 +4,10 @@
 use std::collections::BinaryHeap;
 
 use corrclust::Vertex;
-use corrclust::analysis::Clustering;
+use hashbrown::HashMap;
 
 use super::holding::Holding;
+use crate::Clustered;
 
 /// A record's link towards the root of its tree.
 #[derive(Clone, Copy)]
@@ -17,10 +18,9 @@ pub struct Link {
 }
 
 /// The link of each held record, by Prim's algorithm. A cluster that is held only in part has none.
-pub fn links(clustering: &Clustering, holding: &Holding) -> Vec<Option<Link>> {
-    let problem = clustering.problem();
-    let held = problem.rules().must_link.iter().filter(|(u, _)| holding.places.contains_key(u));
-    let mut rules: Vec<_> = held.flat_map(|&(u, v)| [(u, v), (v, u)]).collect();
+pub fn links(clustered: &Clustered, holding: &Holding) -> Vec<Option<Link>> {
+    let (clustering, problem) = (&clustered.clustering, &clustered.dataset.problem);
+    let mut rules: Vec<_> = must_links(clustered, holding).into_iter().flat_map(|(u, v)| [(u, v), (v, u)]).collect();
     rules.sort_unstable();
     let rules_of =
         |v: Vertex| rules[rules.partition_point(|rule| rule.0 < v)..].iter().take_while(move |rule| rule.0 == v);
@@ -48,6 +48,20 @@ pub fn links(clustering: &Clustering, holding: &Holding) -> Vec<Option<Link>> {
         }
     }
     links
+}
+
+/// Those of the held records. Where labels merged frozen clusters, the chain is to lead through those labels.
+fn must_links(Clustered { dataset, clustering, .. }: &Clustered, holding: &Holding) -> Vec<(Vertex, Vertex)> {
+    let binding = &dataset.binding;
+    let earlier =
+        |v: Vertex| binding.frozen().filter(|frozen| frozen.has(v)).and(binding.previous.as_ref())?.name_of(v);
+    let stated = dataset.problem.rules().must_link.iter().copied().filter(|(u, _)| holding.places.contains_key(u));
+    let is_frozen = |&(u, v): &(Vertex, Vertex)| earlier(u).and(earlier(v)).is_some();
+    let labels = binding.labels.answers.iter().filter(|label| label.is_match).map(|label| label.records);
+    let mut firsts = HashMap::new();
+    let first = |&v: &Vertex| Some((*firsts.entry((earlier(v)?, clustering.label(v))).or_insert(v), v));
+    let frozen = holding.records.iter().filter_map(first);
+    stated.filter(|link| !is_frozen(link)).chain(labels.filter(is_frozen)).chain(frozen).collect()
 }
 
 /// An integer that sorts as the number does.

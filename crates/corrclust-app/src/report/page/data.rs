@@ -36,7 +36,7 @@ pub fn write(page: &Page, holding: &Holding, decisions: &Decisions, out: &mut dy
     }
     let place = |v: &Vertex| holding.places[v];
     let has_chains = page.allowance.has_time_for(Part::Chains, &dataset.problem);
-    let links = has_chains.then(|| chains::links(clustering, holding));
+    let links = has_chains.then(|| chains::links(page.clustered, holding));
     let link = |(v, link): (Vertex, &Option<Link>)| {
         link.map(|Link { to, weight }| match weight.is_finite() {
             true => (place(&to), page.score_text(Pair::new(v, to, weight))),

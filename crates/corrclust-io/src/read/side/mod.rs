@@ -7,6 +7,8 @@ mod memberships;
 #[cfg(feature = "arrow")]
 mod plan;
 mod rows;
+#[cfg(feature = "arrow")]
+mod schema;
 mod sheet;
 
 pub use clusters::{Answer, Clusters, read_answer, read_clusters, read_clusters_and_verdicts};
@@ -15,6 +17,8 @@ pub use memberships::read_groups;
 #[cfg(feature = "arrow")]
 pub use plan::Plan;
 pub use rows::{Links, Records};
+#[cfg(feature = "arrow")]
+pub use schema::{column_names, column_types};
 use sheet::{Sheet, spell_record};
 
 use self::columns::{LinkColumns, SideTable};
