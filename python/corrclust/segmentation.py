@@ -44,7 +44,11 @@ def boundary_costs(
 
 
 def affinity_pairs(
-    affinities: ArrayLike, offsets: Sequence[Sequence[int]], *, mask: ArrayLike | None = None
+    affinities: ArrayLike,
+    offsets: Sequence[Sequence[int]],
+    *,
+    mask: ArrayLike | None = None,
+    strides: Sequence[int] | None = None,
 ) -> tuple[NDArray[np.int64], NDArray[Any]]:
     """The pairs of pixels that an array of affinities scores, as `(uv, values)`.
 
@@ -55,6 +59,8 @@ def affinity_pairs(
             of the pixels `x` and `x + offsets[c]`. Pairs that leave the image are dropped.
         offsets: One whole number for each axis of the image, for each of the images.
         mask: An image that is true for the pixels to keep. Any other is in no pair.
+        strides: One whole number from 1 up for each axis. Of the long-range pairs, only those are kept whose pixel `x`
+            lies at a multiple of them. The pairs of pixels that touch along one axis are all kept.
     """
     values = np.asarray(affinities)
     shape, steps = values.shape[1:], [[index(step) for step in offset] for offset in offsets]
@@ -68,15 +74,19 @@ def affinity_pairs(
     kept = None if mask is None else np.asarray(mask, dtype=bool)
     if kept is not None and kept.shape != shape:
         raise ValueError(f"the mask has the shape {kept.shape}, and the image {shape}")
+    every = [1] * len(shape)
+    thinned = every if strides is None else [index(stride) for stride in strides]
+    if len(thinned) != len(shape) or min(thinned) < 1:
+        raise ValueError(f"strides need one number from 1 up for each of the {len(shape)} axes of the image")
 
     pixels = np.arange(math.prod(shape), dtype=np.int64).reshape(shape)
-    sources = [_window(shape, offset) for offset in steps]
-    targets = [_window(shape, [-step for step in offset]) for offset in steps]
+    sources = [_window(shape, offset, every if sum(map(abs, offset)) == 1 else thinned) for offset in steps]
     count = sum(pixels[window].size for window in sources)
     uv, scores, start = np.empty((count, 2), np.int64), np.empty(count, values.dtype), 0
-    for image, source, target in zip(values, sources, targets, strict=True):
+    for image, source, offset in zip(values, sources, steps, strict=True):
         rows = slice(start, start + pixels[source].size)
-        uv[rows, 0], uv[rows, 1], scores[rows] = pixels[source].ravel(), pixels[target].ravel(), image[source].ravel()
+        uv[rows, 0], scores[rows] = pixels[source].ravel(), image[source].ravel()
+        uv[rows, 1] = uv[rows, 0] + sum(step * math.prod(shape[axis + 1 :]) for axis, step in enumerate(offset))
         start = rows.stop
     if kept is None:
         return uv, scores
@@ -84,6 +94,9 @@ def affinity_pairs(
     return uv[inside], scores[inside]
 
 
-def _window(shape: tuple[int, ...], offset: list[int]) -> tuple[slice, ...]:
-    """The pixels that stay in the image when the offset is added."""
-    return tuple(slice(max(0, -step), max(0, size - max(0, step))) for size, step in zip(shape, offset, strict=True))
+def _window(shape: tuple[int, ...], offset: list[int], strides: list[int]) -> tuple[slice, ...]:
+    """The pixels at multiples of the strides that stay in the image when the offset is added."""
+    return tuple(
+        slice(math.ceil(max(0, -step) / stride) * stride, max(0, size - max(0, step)), stride)
+        for size, step, stride in zip(shape, offset, strides, strict=True)
+    )

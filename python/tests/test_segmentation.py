@@ -17,9 +17,10 @@ def test_costs_follow_the_probability_the_prior_and_the_size():
             boundary_costs(**{"probabilities": [0.5]} | wrong)
 
 
-def test_pairs_are_those_of_a_loop_over_the_pixels():
+@pytest.mark.parametrize("strides", [None, (2, 1, 2), (1, 3, 4)])
+def test_pairs_are_those_of_a_loop_over_the_pixels(strides):
     rng, shape = np.random.default_rng(0), (3, 4, 5)
-    offsets = [(-1, 0, 0), (0, 2, -3), (0, 0, 1), (0, -4, 0), (7, 0, 0)]
+    offsets = [(-1, 0, 0), (0, 2, -3), (0, 0, 1), (0, -4, 0), (-1, -1, 1), (7, 0, 0)]
     affinities, mask = rng.random((len(offsets), *shape)), rng.random(shape) < 0.8
     pixels = {pixel: number for number, pixel in enumerate(np.ndindex(shape)) if mask[pixel]}
     expected = [
@@ -27,11 +28,14 @@ def test_pairs_are_those_of_a_loop_over_the_pixels():
         for image, offset in zip(affinities, offsets, strict=True)
         for pixel in pixels
         if (other := tuple(np.add(pixel, offset))) in pixels
+        and (strides is None or np.abs(offset).sum() == 1 or not np.mod(pixel, strides).any())
     ]
-    uv, values = affinity_pairs(affinities, offsets, mask=mask)
+    uv, values = affinity_pairs(affinities, offsets, mask=mask, strides=strides)
     assert list(zip(*uv.T, values, strict=True)) == expected
     with pytest.raises(ValueError, match="one offset for each image"):
         affinity_pairs(affinities, offsets[1:])
+    with pytest.raises(ValueError, match="strides need one number from 1 up"):
+        affinity_pairs(affinities, offsets, strides=(1, 0, 1))
 
 
 MAIN, LIFTED = [("a", "b", -4), ("b", "c", -4), ("c", "d", 1)], [("a", "c", 5), ("c", "d", 1)]
