@@ -22,13 +22,14 @@ pub fn verify_certificate<'a>(problem: &'a Problem, certificate: &[u8]) -> Resul
     instance.pairs().for_each(|pair| pairs.push(pair));
     let group = |v| instance.shares(v).first().map_or(corrclust_check::Problem::NONE, |share| share.group);
     let Limits { max_size, min_size, max_clusters } = rules.limits;
+    let is_layered = !proved.layers().is_empty();
     let stated = corrclust_check::Problem {
         vertices: instance.vertex_count(),
         pairs,
         unlisted: instance.unlisted(),
-        masses: instance.vertices().filter(|_| !instance.is_plain()).map(|v| instance.mass(v)).collect(),
-        groups: instance.vertices().filter(|_| instance.has_groups()).map(group).collect(),
-        layers: Vec::new(),
+        masses: instance.vertices().filter(|_| !instance.is_plain() && !is_layered).map(|v| instance.mass(v)).collect(),
+        groups: instance.vertices().filter(|_| instance.has_groups() && !is_layered).map(group).collect(),
+        layers: instance.vertices().filter(|_| is_layered).map(|v| instance.layers_of(v)).collect(),
         unit: proved.to_real(1),
         must_link: rules.must_link.clone(),
         cannot_link: rules.cannot_link.clone(),

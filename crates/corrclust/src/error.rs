@@ -1,6 +1,6 @@
 //! Why a problem or a setting is refused.
 
-use crate::model::{MAX_PAIRS, MAX_SOURCES, MAX_VERTICES, Vertex};
+use crate::model::{MAX_PAIRS, MAX_SOURCES, MAX_VERTICES, NetworkFault, Vertex};
 
 /// Why a problem or a setting is refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -53,6 +53,15 @@ pub enum Error {
     /// No clustering keeps the limits and the other rules, or none was found.
     #[error(transparent)]
     Infeasible(#[from] Infeasible),
+    /// The objective is not defined for the network.
+    #[error(transparent)]
+    Network(#[from] NetworkFault),
+    /// The [`crate::model::Layers`] of a problem are not as they must be.
+    #[error("each vertex needs distinct ascending layers with masses from zero up, and no fuzzy group beside them")]
+    MalformedLayers,
+    /// What is named is for problems with no layers.
+    #[error("{0} cannot take the modularity of a directed or layered network")]
+    Layered(&'static str),
     /// The caller stopped a run that has no answer to give before its end.
     #[error("the run was stopped")]
     Stopped,

@@ -17,6 +17,7 @@ pub fn write_gr(out: &mut dyn Write, problem: &Problem) -> Result<()> {
     if !problem.rules().is_empty() {
         bail!("a .gr file cannot hold rules");
     }
+    problem.check_unlayered("a .gr file")?;
     if !problem.groups().is_empty() || problem.lifted_pairs().is_some() {
         bail!("a .gr file cannot hold groups or lifted pairs");
     }

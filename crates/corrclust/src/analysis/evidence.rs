@@ -62,7 +62,7 @@ impl GivenWeights {
     }
 }
 
-/// The mass of each cluster, and of each fuzzy group within it.
+/// The mass of each cluster, and of each fuzzy group or side of a layer within it.
 #[derive(Clone, Debug)]
 pub(super) struct ClusterTotals {
     whole: Vec<f64>,
@@ -75,7 +75,8 @@ impl ClusterTotals {
         for (v, &label) in (0..).zip(clustering.labels()) {
             let mass = clustering.problem.mass(v);
             totals.whole[label as usize] += mass;
-            if let Some(group) = group(clustering.problem, v) {
+            let in_group = group(clustering.problem, v).map(|group| (group, mass));
+            for (group, mass) in in_group.into_iter().chain(clustering.problem.layers().sides(v)) {
                 *totals.by_group.entry((label, group)).or_default() += mass;
             }
         }
@@ -129,6 +130,13 @@ impl Clustering<'_> {
             return 0.0;
         }
         let (totals, mass) = (self.totals.get_or_init(|| ClusterTotals::new(self)), self.problem.mass(v));
+        let layers = self.problem.layers();
+        if !layers.is_empty() {
+            let opposite = |side: u32| totals.by_group.get(&(label, side ^ 1)).copied().unwrap_or(0.0);
+            let own = if self.label(v) == label { layers.product(v, v) } else { 0.0 };
+            let all: f64 = layers.sides(v).map(|(side, mass)| mass * opposite(side)).sum();
+            return self.problem.unlisted() * (all - own).max(0.0);
+        }
         let exempt = match group(self.problem, v) {
             Some(group) => totals.by_group.get(&(label, group)).copied().unwrap_or(0.0),
             None if self.label(v) == label => mass,

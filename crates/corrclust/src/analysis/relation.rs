@@ -149,14 +149,9 @@ impl Excerpt {
 
     /// The problem on these records alone. With lifted pairs, `pull` is one more of them.
     fn problem(&self, whole: &Problem, pull: Option<Pair>) -> Result<Problem, Error> {
-        let members = self.members.iter();
         let is_main = |pair: &Pair| whole.is_main_pair(self.members[pair.u as usize], self.members[pair.v as usize]);
         let (main, mut lifted): (Vec<_>, Vec<_>) = self.pairs.iter().copied().partition(is_main);
-        let problem = Problem::builder(members.len(), main)
-            .unlisted(whole.unlisted())
-            .masses(members.clone().map(|&v| whole.mass(v)).collect())
-            .groups(members.filter_map(|&v| whole.groups().get(v as usize).copied()).collect())
-            .build()?;
+        let problem = whole.part_builder(&self.members, main).build()?;
         lifted.extend(pull);
         if whole.main_pairs().is_some() { problem.with_lifted(lifted, Repeats::Sum) } else { Ok(problem) }
     }

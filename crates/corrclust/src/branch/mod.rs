@@ -38,6 +38,8 @@ pub struct Terms {
     pub tolerance: f64,
     /// Whether the run goes on until it has its answer or no time left, and not for a fixed number of ticks.
     pub is_open_ended: bool,
+    /// Whether it has little time even for the quick bounds of a large network.
+    pub is_brief: bool,
 }
 
 impl Terms {

@@ -167,10 +167,18 @@ fn fingerprint(problem: &Problem) -> u64 {
     let distinct: BTreeSet<BTreeSet<_>> =
         rules.all_distinct.iter().map(|group| group.iter().copied().collect()).collect();
     let distinct = distinct.iter().flat_map(|group| [1 << 40].into_iter().chain(group.iter().map(|&v| u64::from(v))));
-    let has_masses = instance.vertices().any(|v| instance.mass(v) != 1);
+    let is_layered = !problem.layers().is_empty();
+    let layers = instance.vertices().take_while(|_| is_layered).flat_map(|v| {
+        let own = instance.layers_of(v);
+        let words = |(layer, outgoing, incoming): (u32, u32, u32)| {
+            [layer.into(), u64::from(outgoing) << 32 | u64::from(incoming)]
+        };
+        [1 << 35 | own.len() as u64].into_iter().chain(own.into_iter().flat_map(words))
+    });
+    let has_masses = !is_layered && instance.vertices().any(|v| instance.mass(v) != 1);
     let masses = instance.vertices().take_while(|_| has_masses).map(|v| instance.mass(v));
     let group = |v| instance.shares(v).first().map_or(Problem::NO_GROUP, |share| share.group);
-    let groups = instance.vertices().take_while(|_| instance.has_groups()).map(group);
+    let groups = instance.vertices().take_while(|_| instance.has_groups() && !is_layered).map(group);
     let (vertices, pairs) = (instance.vertex_count() as u64, instance.pair_count() as u64);
     [vertices, instance.unlisted() as u64, problem.to_real(1).to_bits(), pairs]
         .into_iter()
@@ -181,5 +189,6 @@ fn fingerprint(problem: &Problem) -> u64 {
         .chain(distinct)
         .chain(masses.map(|mass| 1 << 33 | u64::from(mass)))
         .chain(groups.map(|group| 1 << 34 | u64::from(group)))
+        .chain(layers)
         .fold(0, |hash: u64, word| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }

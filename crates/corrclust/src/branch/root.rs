@@ -103,7 +103,7 @@ impl Node {
         if self.bound >= self.goal(goal, terms) || !has_room || meter.interrupted() {
             return Some(Task::Relax(None));
         }
-        let ticks = tuning.packing_ticks * instance.size();
+        let ticks = quick_ticks(tuning.packing_ticks, instance, terms, meter);
         if profile.uses(Technique::WeightedStars) {
             let is_finished = self.bound_by_weighted_stars(root, ticks, terms, meter);
             let is_thin = profile.pairs_per_vertex() <= tuning.star_pairs_per_vertex;
@@ -127,7 +127,9 @@ impl Node {
     }
 
     fn bound_by_forest(&mut self, instance: &Instance, terms: &Terms, meter: &Meter) {
-        let ticks = meter.tuning().forest_ticks * instance.size();
+        // A tree is solved by this, which is worth its time in any run.
+        let (usual, is_tree) = (meter.tuning().forest_ticks, instance.pair_count() < instance.vertex_count());
+        let ticks = if is_tree { usual * instance.size() } else { quick_ticks(usual, instance, terms, meter) };
         let Some(forest) = with_allowance(ticks, meter, |meter| Forest::solve(instance, meter)).0 else { return };
         work::count(Counter::Forests, 1);
         if self.raise_bound(forest.bound) && terms.certify {
@@ -164,7 +166,7 @@ impl Node {
         // Under groups the cycles are sought from every vertex, not only from the negative pairs.
         let ticks = if instance.has_groups() { 4 * tuning.packing_ticks } else { tuning.cycle_packing_ticks };
         let pack = |meter: &Meter| Relaxation::of_cycles(instance, &root.incumbent.labels, meter);
-        let relaxation = with_allowance(ticks * instance.size(), meter, pack).0;
+        let relaxation = with_allowance(quick_ticks(ticks, instance, terms, meter), meter, pack).0;
         self.begin_cutting(root, relaxation, terms, meter);
     }
 
@@ -174,6 +176,12 @@ impl Node {
         self.raise_bound(cutting.bound);
         self.state = State::Cutting(Box::new(cutting));
     }
+}
+
+/// The ticks of a quick bound that usually has so many per size.
+fn quick_ticks(usual: u64, instance: &Instance, terms: &Terms, meter: &Meter) -> u64 {
+    let is_cut_short = terms.is_brief && Profile::of(instance, meter).is_large_network();
+    instance.size() * if is_cut_short { usual.min(meter.tuning().network_bound_ticks) } else { usual }
 }
 
 /// Gives each finished pass its mark.

@@ -1,7 +1,7 @@
 use super::*;
 use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
 
-const TERMS: Terms = Terms { certify: false, tolerance: 0.0, is_open_ended: true };
+const TERMS: Terms = Terms { certify: false, tolerance: 0.0, is_open_ended: true, is_brief: false };
 
 #[test]
 fn fixings_keep_every_clustering_below_the_cutoff() {

@@ -16,6 +16,7 @@ impl Reduction {
         if !problem.is_integral() || !problem.rules().is_empty() || problem.lifted_pairs().is_some() {
             return Err(Error::Invalid("subdivision needs whole weights, no hard rules and no lifted pairs".into()));
         }
+        problem.check_unlayered("subdivision")?;
         let instance = problem.instance();
         let mut pairs = matched_nonedges(instance)?;
         let real = instance.pairs().filter(|&(_, _, weight)| weight > 0);

@@ -84,8 +84,8 @@ pub fn decide(problem: &Problem, settings: &Settings, control: Control) -> Resul
     let report = |now: Progress| control.progress.into_iter().for_each(|progress| progress(shift(now)));
     let mut solution = solve_with(trace.kernel(), &with_budget(left), Control { progress: Some(&report), ..control })?;
     let bound = solution.lower_bound.min(left + 1.0) + trace.spent();
-    solution.labels = follow(trace.homes(), &solution.labels);
-    solution.clusters = solution.labels.iter().max().map_or(0, |&last| last as usize + 1);
+    let clusters = problem.connected_pieces(follow(trace.homes(), &solution.labels));
+    (solution.clusters, solution.labels) = (clusters.count(), clusters.into_images());
     solution.cost = problem.cost(&solution.labels);
     let solution = restate(solution, bound, began);
     Ok(Decision { answer: answer(problem, &solution, budget), solution })
@@ -93,7 +93,8 @@ pub fn decide(problem: &Problem, settings: &Settings, control: Control) -> Resul
 
 /// The outcome of the first kernel that takes the problem, unless its rules run out of time.
 fn kernelize_if_quick(problem: &Problem, budget: f64, settings: &Settings, context: &Context) -> Option<Kernelization> {
-    let is_direct = settings.certificate || settings.start.is_some() || budget >= super::MAX_BUDGET;
+    let is_direct =
+        settings.certificate || settings.start.is_some() || budget >= super::MAX_BUDGET || !problem.layers().is_empty();
     let mut kernels = [Kernel::Editing, Kernel::Degeneracy].into_iter().filter(|_| !is_direct && !context.is_over());
     let kernel = kernels.find(|kernel| kernel.objection(problem).is_none())?;
     if is_mostly_fuzzy(problem.instance()) {

@@ -61,6 +61,7 @@ pub fn kernelize_with(
     budget: Option<f64>,
     control: Control,
 ) -> Result<Kernelization, Error> {
+    problem.check_unlayered("a kernel")?;
     let context = Context::new(None, control.stop);
     let meter = Meter::new(u64::MAX, &context);
     let Some(budget) = budget else {

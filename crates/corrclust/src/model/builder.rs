@@ -3,7 +3,7 @@
 use super::layout::{Layout, from_bits};
 use super::masses::{Masses, Share};
 use super::scale::{Scale, Survey};
-use super::{Instance, MAX_PAIRS, MAX_VERTICES, Pair, Problem, Repeats, Rules, Units, Vertex, Weight};
+use super::{Instance, Layers, MAX_PAIRS, MAX_VERTICES, Pair, Problem, Repeats, Rules, Units, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel;
 
@@ -17,14 +17,15 @@ pub struct ProblemBuilder {
     repeats: Repeats,
     masses: Vec<f64>,
     groups: Vec<u32>,
+    layers: Layers,
     lifted: Option<Vec<Pair>>,
     rules: Rules,
 }
 
 impl ProblemBuilder {
     pub(super) fn new(vertices: usize, pairs: Vec<Pair>) -> Self {
-        let (repeats, masses, groups, rules) = Default::default();
-        Self { vertices, pairs, unlisted: 0.0, repeats, masses, groups, lifted: None, rules }
+        let (repeats, masses, groups, layers, rules) = Default::default();
+        Self { vertices, pairs, unlisted: 0.0, repeats, masses, groups, layers, lifted: None, rules }
     }
 
     /// The weight of the pairs that are not listed: zero, which is the default, or negative.
@@ -47,6 +48,12 @@ impl ProblemBuilder {
     /// weighs nothing.
     pub fn groups(self, groups: Vec<u32>) -> Self {
         Self { groups, ..self }
+    }
+
+    /// The null model of a directed or layered network, in place of masses and groups. An unlisted pair weighs
+    /// `unlisted` times the product of its ends in these layers.
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
     }
 
     /// Pairs that count in the cost but cannot hold a cluster together; see [`Problem::with_lifted`].
@@ -72,13 +79,32 @@ impl ProblemBuilder {
     /// `products` is the sum of the products of masses that the integer units must leave room for, if not all.
     pub(super) fn build_with(mut self, products: Option<f64>) -> Result<Problem, Error> {
         self.check()?;
+        parallel::with_some_threads(|| {
+            let layout = Layout::new(self.vertices, std::mem::take(&mut self.pairs), self.repeats)?;
+            self.convert(layout, products)
+        })
+    }
+
+    /// Takes pairs that are laid out already.
+    pub(super) fn build_on(self, layout: Layout) -> Result<Problem, Error> {
+        self.check()?;
+        self.convert(layout, None)
+    }
+
+    /// Empties the lists that make no difference. With layers, the mass of a vertex is the sum of all its masses.
+    fn tidy(&mut self) {
+        if self.unlisted == 0.0 {
+            self.layers = Layers::default();
+        } else if !self.layers.is_empty() {
+            let total = |v: usize| self.layers.sides(v as Vertex).fold(0.0, |sum, (_, mass)| sum + mass);
+            self.masses = parallel::collect(self.vertices, total);
+        }
         if self.unlisted == 0.0 || self.masses.iter().all(|&mass| mass == 1.0) {
             self.masses = Vec::new();
         }
         if self.unlisted == 0.0 || self.groups.iter().all(|&group| group == Problem::NO_GROUP) {
             self.groups = Vec::new();
         }
-        parallel::with_some_threads(|| self.convert(products))
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -87,6 +113,9 @@ impl ProblemBuilder {
         }
         if self.pairs.len() > MAX_PAIRS {
             return Err(Error::TooManyPairs(self.pairs.len()));
+        }
+        if !self.layers.is_empty() && (!self.layers.are_sound(self.vertices) || !self.groups.is_empty()) {
+            return Err(Error::MalformedLayers);
         }
         let lengths = [("masses", self.masses.len()), ("groups", self.groups.len())];
         let fault = if !(self.unlisted <= 0.0 && self.unlisted.is_finite()) {
@@ -102,9 +131,10 @@ impl ProblemBuilder {
         Err(Error::Invalid(fault))
     }
 
-    fn convert(self, products: Option<f64>) -> Result<Problem, Error> {
-        let Self { vertices, pairs, unlisted, repeats, masses, groups, .. } = self;
-        let Layout { offsets, targets, weight_bits, loops, repeats } = Layout::new(vertices, pairs, repeats)?;
+    fn convert(mut self, layout: Layout, products: Option<f64>) -> Result<Problem, Error> {
+        self.tidy();
+        let Self { vertices, unlisted, masses, groups, layers, .. } = self;
+        let Layout { offsets, targets, weight_bits, loops, repeats } = layout;
         // Until the scale is known, the instance holds the bits of real weights where its excesses will be.
         let mut instance = Instance {
             offsets,
@@ -118,6 +148,11 @@ impl ProblemBuilder {
         let both_ways = surveys.into_iter().fold(Survey::default(), Survey::merge);
         let weights = Survey { total: both_ways.total / 2.0, ..both_ways };
         let of_masses = match masses.is_empty() {
+            _ if !layers.is_empty() => {
+                // These must not pass for masses that are all 1.
+                let survey = Survey::of(layers.all());
+                Survey { greatest: survey.greatest.max(2.0), ..survey }
+            }
             true => Survey { total: vertices as f64, ..Survey::of([1.0]) },
             false => Survey::of(masses.iter().copied()),
         };
@@ -125,7 +160,10 @@ impl ProblemBuilder {
         let scale = Scale::choose(weights, unlisted, products, of_masses, vertices)?;
         let real_weights = if scale.exact { Vec::new() } else { instance.map_blocks(|block| given(block).collect()) };
 
-        if !masses.is_empty() || !groups.is_empty() {
+        if !layers.is_empty() {
+            let share = |(group, mass)| Some(Share { group, mass: scale.to_mass(mass) }).filter(|share| share.mass > 0);
+            instance.masses = Masses::layered(vertices, |v| layers.sides(v as Vertex).filter_map(share));
+        } else if !masses.is_empty() || !groups.is_empty() {
             let units = |v: usize| scale.to_mass(masses.get(v).copied().unwrap_or(1.0));
             let share = |v: usize| Some(Share { group: groups[v], mass: units(v) });
             instance.masses = Masses::new(parallel::collect(vertices, units), !groups.is_empty(), |v| {
@@ -144,6 +182,7 @@ impl ProblemBuilder {
             unlisted,
             masses,
             groups,
+            layers,
             rules,
             main: None,
             loops,

@@ -1,6 +1,7 @@
 //! Components of the positive pairs. No optimal cluster needs to span two, so each is solved alone.
 
 use super::{Instance, MemberLists, SharedUnionFind, Vertex};
+use crate::work::GOLDEN;
 
 impl Instance {
     /// The components of the positive pairs, numbered by smallest member.
@@ -11,16 +12,44 @@ impl Instance {
 
     /// The same as sets, which can still be joined.
     pub(crate) fn positive_sets(&self) -> SharedUnionFind {
+        self.positive_sets_where(|_, _| true)
+    }
+
+    /// The same for the positive pairs that pass a test.
+    pub(super) fn positive_sets_where(&self, test: impl Fn(Vertex, Vertex) -> bool + Sync) -> SharedUnionFind {
         let sets = SharedUnionFind::new(self.vertex_count());
+        // Each loop has no branch, so its cache misses overlap, and leaves less for the next.
         self.map_blocks(|block| {
-            let (mut positive, mut count) = (vec![(0, 0); self.rows(block.clone()).0.len() + 1], 0);
-            for (u, v, w) in self.entries(block) {
-                positive[count] = (u, v);
-                count += usize::from((v < u) & (w > 0));
+            let (targets, excesses) = self.rows(block.clone());
+            let (owners, mut entries, mut count) = (self.spread(block, |v| v), vec![0; targets.len() + 1], 0);
+            for (entry, ((&u, &v), &excess)) in (0_u32..).zip(owners.iter().zip(targets).zip(excesses)) {
+                entries[count] = entry;
+                count += usize::from((v < u) & (excess > 0));
             }
-            sets.union_all(&positive[..count]);
+            let (mut positive, mut kept) = (vec![(0, 0); count + 1], 0);
+            for &entry in &entries[..count] {
+                let (u, v, excess) = (owners[entry as usize], targets[entry as usize], excesses[entry as usize]);
+                positive[kept] = (u, v);
+                kept += usize::from(test(u, v) & (self.weight_of(u, v, excess) > 0));
+            }
+            sets.union_all(&positive[..kept]);
         });
         sets
+    }
+
+    /// Whether most vertices lie in components of more than `least` vertices, judging by a sample.
+    pub(crate) fn has_large_components(&self, least: usize) -> bool {
+        const SAMPLE: u32 = 16;
+        let is_in_large = |start: Vertex| {
+            let (mut met, mut queue) = (hashbrown::HashSet::<Vertex>::from_iter([start]), vec![start]);
+            while let Some(v) = queue.pop().filter(|_| met.len() <= least) {
+                let positive = self.neighbours(v).filter(|&(_, weight)| weight > 0).take(least);
+                queue.extend(positive.map(|(u, _)| u).filter(|&u| met.insert(u)));
+            }
+            met.len() > least
+        };
+        let spread = |i: u32| ((u64::from(i.wrapping_mul(GOLDEN)) * self.vertex_count() as u64) >> 32) as Vertex;
+        2 * (0..SAMPLE).filter(|&i| is_in_large(spread(i))).count() > SAMPLE as usize
     }
 
     /// Whether a component holds no negative pair, so that as one cluster it costs nothing.

@@ -11,11 +11,11 @@ const WAVE: usize = 128;
 
 /// Consecutive rows of an instance in the making.
 #[derive(Default)]
-struct RowBlock {
+pub(crate) struct RowBlock<E = Weight> {
     /// Where each row ends, counted from the start of the block.
-    ends: Vec<usize>,
-    targets: Vec<Vertex>,
-    excesses: Vec<Weight>,
+    pub ends: Vec<usize>,
+    pub targets: Vec<Vertex>,
+    pub excesses: Vec<E>,
     /// The excess of the pairs that were joined, counted from both ends.
     twice_inside: Weight,
 }
@@ -196,12 +196,12 @@ impl Instance {
 
 /// Builds the blocks of these ranges of rows side by side, and joins them into one whose `ends` begin with a 0.
 /// Together they have at most `capacity` entries.
-fn assemble(
+pub(crate) fn assemble<E: Copy + Default + Send + Sync>(
     ranges: Vec<Range<usize>>,
     rows: usize,
     capacity: usize,
-    build: impl Fn(Range<usize>) -> RowBlock + Sync,
-) -> RowBlock {
+    build: impl Fn(Range<usize>) -> RowBlock<E> + Sync,
+) -> RowBlock<E> {
     let mut all;
     if ranges.len() <= 1 {
         all = build(0..rows);
@@ -211,7 +211,7 @@ fn assemble(
         all = RowBlock {
             ends: vec![0; rows + 1],
             targets: vec![0; capacity],
-            excesses: vec![0; capacity],
+            excesses: vec![E::default(); capacity],
             twice_inside: 0,
         };
         let mut filled = 0;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ClusterLoads, FORBIDDEN, Loads, MainPairs, Mass, Masses, Share, Vertex, Weight};
+use super::{ClusterLoads, FORBIDDEN, Loads, MainPairs, Mass, Masses, Share, Vertex, Weight, blocks};
 use crate::work::parallel::{self, GRAIN};
 use crate::work::{Tuning, prefetch};
 
@@ -126,15 +126,24 @@ impl Instance {
         self.masses.of(v)
     }
 
-    /// Whether any vertex lies in a fuzzy group.
+    /// Whether any vertex lies in a fuzzy group, or has masses in [layers](super::Layers).
     #[inline]
     pub fn has_groups(&self) -> bool {
         self.masses.has_groups()
     }
 
-    /// The mass of a vertex in each fuzzy group where it has some, by ascending group.
+    /// The mass of a vertex in each fuzzy group where it has some, by ascending group. With layers, the groups are
+    /// their sides: the outgoing one is `2 * layer`, and the incoming one follows it.
     pub fn shares(&self, v: Vertex) -> &[Share] {
         self.masses.shares(v)
+    }
+
+    /// The same for an instance with layers, as `(layer, outgoing, incoming)`.
+    pub fn layers_of(&self, v: Vertex) -> Vec<(u32, Mass, Mass)> {
+        let on_side =
+            |sides: &[Share], side| sides.iter().find(|share| share.group % 2 == side).map_or(0, |share| share.mass);
+        let layers = self.shares(v).chunk_by(|a, b| a.group / 2 == b.group / 2);
+        layers.map(|sides| (sides[0].group / 2, on_side(sides, 0), on_side(sides, 1))).collect()
     }
 
     /// Whether every unlisted pair weighs just [`Self::unlisted`]: all masses are 1, and there are no groups.
@@ -188,33 +197,17 @@ impl Instance {
 
     /// Ranges of vertices that cover them all, each with one task's worth of rows.
     pub(crate) fn blocks(&self) -> Vec<Range<Vertex>> {
-        self.blocks_of(2 * GRAIN)
+        blocks::blocks(&self.offsets, 2 * GRAIN)
     }
 
-    /// Ranges of vertices that cover them all, each with about this many vertices and entries together.
-    fn blocks_of(&self, work: usize) -> Vec<Range<Vertex>> {
-        let work_before = |v: usize| self.offsets[v] + v;
-        let (mut blocks, mut first) = (Vec::new(), 0);
-        while first < self.vertex_count() {
-            let (mut low, mut high) = (first + 1, self.vertex_count());
-            while low < high && work_before(high) - work_before(first) > work + work / 8 {
-                let middle = (low + high) / 2;
-                if work_before(middle) - work_before(first) < work { low = middle + 1 } else { high = middle }
-            }
-            blocks.push(first as Vertex..high as Vertex);
-            first = high;
-        }
-        blocks
-    }
-
-    /// The blocks of each synchronous step of a pass. A step takes every so-manyth block, so few neighbours share a
-    /// step without sharing a block. A small instance is one block.
+    /// The blocks of each synchronous step of a pass.
     pub(crate) fn steps(&self, tuning: &Tuning) -> Vec<Vec<Range<Vertex>>> {
-        let even = (self.targets.len() + self.vertex_count()) / (tuning.synchronous_steps * tuning.most_step_tasks);
-        let is_small = self.size() < tuning.propagation_size;
-        let blocks = self.blocks_of(if is_small { usize::MAX / 2 } else { tuning.step_block.max(even) });
-        let step = |first: usize| blocks[first..].iter().step_by(tuning.synchronous_steps).cloned().collect();
-        (0..tuning.synchronous_steps.min(blocks.len())).map(step).collect()
+        blocks::in_steps(&blocks::blocks_of_steps(&self.offsets, false, tuning), tuning)
+    }
+
+    /// Where each row begins among all [`Self::rows`], and where the last one ends.
+    pub(crate) fn offsets(&self) -> &[usize] {
+        &self.offsets
     }
 
     /// Brings the rows of some scattered vertices into the cache. In this tight loop their misses overlap.
@@ -385,7 +378,7 @@ impl Instance {
     }
 
     #[inline]
-    fn weight_of(&self, u: Vertex, v: Vertex, excess: Weight) -> Weight {
+    pub(super) fn weight_of(&self, u: Vertex, v: Vertex, excess: Weight) -> Weight {
         if self.unlisted == 0 { excess } else { excess.saturating_add(self.unlisted * self.masses.product(u, v)) }
     }
 }

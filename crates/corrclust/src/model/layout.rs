@@ -5,6 +5,7 @@
 
 use std::slice::IterMut;
 
+use super::blocks::blocks;
 use super::{Pair, Repeats, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel::{self, GRAIN};
@@ -93,6 +94,40 @@ impl Layout {
         }
         Ok(Self { offsets, targets, weight_bits, loops, repeats })
     }
+
+    /// Adds each pair once to a list, the last row first. The rows are freed as that goes.
+    pub fn append_to(mut self, pairs: &mut Vec<Pair>) {
+        for block in blocks(&self.offsets, 64 * GRAIN).into_iter().rev() {
+            for u in block.clone() {
+                let row = self.offsets[u as usize]..self.offsets[u as usize + 1];
+                let later = self.targets[row.clone()].iter().zip(&self.weight_bits[row]).filter(|&(&v, _)| u < v);
+                pairs.extend(later.map(|(&v, &bits)| Pair::new(u, v, from_bits(bits))));
+            }
+            self.targets.truncate(self.offsets[block.start as usize]);
+            self.weight_bits.truncate(self.targets.len());
+            self.targets.shrink_to_fit();
+            self.weight_bits.shrink_to_fit();
+        }
+    }
+
+    /// Gives each pair `u < v` a new weight, and returns the sum of the positive ones.
+    pub fn reweigh(&mut self, weight: impl Fn(Pair) -> f64 + Sync) -> f64 {
+        let (Self { offsets, targets, weight_bits, .. }, mut positive) = (self, 0.0);
+        let (blocks, offset) = (blocks(offsets, 2 * GRAIN), |v: Vertex| offsets[v as usize]);
+        let pieces = parallel::pieces(weight_bits, blocks.iter().map(|block| offset(block.end) - offset(block.start)));
+        let sums = parallel::map_tasks(blocks.iter().cloned().zip(pieces), |(block, piece)| {
+            let (mut slots, mut twice_positive) = (piece.iter_mut(), 0.0);
+            for u in block {
+                for (&v, slot) in targets[offset(u)..offset(u + 1)].iter().zip(&mut slots) {
+                    let weight = weight(Pair::new(u.min(v), u.max(v), from_bits(*slot)));
+                    (*slot, twice_positive) = (to_bits(weight), twice_positive + weight.max(0.0));
+                }
+            }
+            twice_positive
+        });
+        sums.into_iter().for_each(|twice| positive += twice / 2.0);
+        positive
+    }
 }
 
 /// Checks the pairs, of which the first has the index `first`, and counts their entries in each bucket.
@@ -147,7 +182,7 @@ fn sort_bucket(
     let (mut first, mut kept, mut listings) = (0, 0, Vec::new());
     for end in ends {
         let row = &mut keys[std::mem::replace(&mut first, *end)..*end];
-        row.sort_unstable();
+        sort_row(row);
         for same in row.chunk_by(|a, b| a >> 32 == b >> 32) {
             targets[kept] = (same[0] >> 32) as Vertex;
             weight_bits[kept] = given[same[0] as u32 as usize];
@@ -161,6 +196,36 @@ fn sort_bucket(
         *end = kept;
     }
     kept
+}
+
+/// Sorts keys by their targets. In a short row, the place of one is the number of smaller targets, which takes no
+/// branch to count.
+#[inline]
+fn sort_row(keys: &mut [u64]) {
+    fn by_counting<const LEN: usize>(keys: &mut [u64]) -> bool {
+        let (mut targets, mut sorted, mut taken) = ([i32::MAX; LEN], [0; LEN], 0_u32);
+        targets.iter_mut().zip(&*keys).for_each(|(target, key)| *target = (key >> 32) as i32);
+        for (target, &key) in targets.iter().zip(&*keys) {
+            let place = targets.iter().map(|other| u32::from(other < target)).sum::<u32>();
+            sorted[place as usize % LEN] = key;
+            taken |= 1 << place;
+        }
+        // A target that repeats has taken one place twice.
+        let are_distinct = taken.count_ones() as usize == keys.len();
+        if are_distinct {
+            keys.copy_from_slice(&sorted[..keys.len()]);
+        }
+        are_distinct
+    }
+    let is_done = match keys.len() {
+        0..=1 => true,
+        2..=16 => by_counting::<16>(keys),
+        17..=32 => by_counting::<32>(keys),
+        _ => false,
+    };
+    if !is_done {
+        keys.sort_unstable();
+    }
 }
 
 /// Keeps the first `kept` entries of each bucket.

@@ -6,46 +6,87 @@
 
 use std::sync::Arc;
 
-use super::{Instance, Pair, Problem, Repeats, UnionFind, Vertex, VertexMap};
+use super::layout::Layout;
+use super::{Instance, MemberLists, Pair, Problem, Repeats, UnionFind, Vertex, VertexMap};
 use crate::Error;
+use crate::work::parallel;
 
 /// The graph of the pairs that can hold a cluster together.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct MainPairs(Instance);
+pub(crate) struct MainPairs {
+    /// The row of `v` is `offsets[v]..offsets[v + 1]`. Each pair stands in the rows of both its ends.
+    offsets: Vec<u32>,
+    targets: Vec<Vertex>,
+}
 
 impl MainPairs {
     /// Takes distinct pairs with `u < v`, ascending.
     pub fn new(vertices: usize, pairs: impl Iterator<Item = (Vertex, Vertex)> + Clone) -> Self {
-        Self(Instance::from_sorted_pairs(vertices, pairs.map(|(u, v)| (u, v, 1)), 0))
+        Self::listed_in(&Instance::from_sorted_pairs(vertices, pairs.map(|(u, v)| (u, v, 0)), 0))
+    }
+
+    fn listed_in(instance: &Instance) -> Self {
+        let offsets = instance.offsets.iter().map(|&offset| offset as u32).collect();
+        Self { offsets, targets: instance.targets.clone() }
+    }
+
+    /// `push_row` appends the row of a vertex to those before it.
+    fn from_rows(vertices: usize, mut push_row: impl FnMut(usize, &mut Vec<Vertex>)) -> Self {
+        let mut main = Self { offsets: Vec::with_capacity(vertices + 1), targets: Vec::new() };
+        main.offsets.push(0);
+        for v in 0..vertices {
+            push_row(v, &mut main.targets);
+            main.offsets.push(main.targets.len() as u32);
+        }
+        main.targets.shrink_to_fit();
+        main
+    }
+
+    fn vertex_count(&self) -> usize {
+        self.offsets.len() - 1
     }
 
     /// The vertices that form a main pair with `v`, ascending.
     #[inline]
     pub fn at(&self, v: Vertex) -> &[Vertex] {
-        self.0.listed(v)
+        &self.targets[self.offsets[v as usize] as usize..self.offsets[v as usize + 1] as usize]
     }
 
+    /// Each pair once, with `u < v`, ascending.
     pub fn pairs(&self) -> impl Iterator<Item = (Vertex, Vertex)> + Clone + '_ {
-        self.0.pairs().map(|(u, v, _)| (u, v))
+        let later = |u: Vertex| self.at(u).iter().filter(move |&&v| u < v).map(move |&v| (u, v));
+        (0..self.vertex_count() as Vertex).flat_map(later)
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.bytes()
+        size_of_val(&self.offsets[..]) + size_of_val(&self.targets[..])
     }
 
     /// The graph when connected sets of vertices are joined.
     pub fn contract(&self, labels: &[u32], count: usize) -> Self {
-        Self(self.0.contract(labels, count))
+        let (joined, mut last_met_by) = (MemberLists::new(labels, count), vec![usize::MAX; count]);
+        Self::from_rows(count, |own, targets| {
+            let start = targets.len();
+            last_met_by[own] = own;
+            let around = joined.members(own).iter().flat_map(|&v| self.at(v)).map(|&u| labels[u as usize]);
+            targets.extend(around.filter(|&other| std::mem::replace(&mut last_met_by[other as usize], own) != own));
+            targets[start..].sort_unstable();
+        })
     }
 
     /// The graph on some of the vertices; see [`Instance::induced`].
     pub fn induced(&self, members: &[Vertex], places: &[(u32, u32)]) -> Self {
-        Self(self.0.induced(members, places))
+        Self::from_rows(members.len(), |index, targets| {
+            let (home, around) = (places[members[index] as usize].0, self.at(members[index]));
+            targets.extend(
+                around.iter().map(|&u| places[u as usize]).filter(|place| place.0 == home).map(|place| place.1),
+            );
+        })
     }
 
     /// The pieces that are connected by main pairs whose ends pass the test.
     pub fn pieces(&self, together: impl Fn(Vertex, Vertex) -> bool) -> VertexMap {
-        let mut sets = UnionFind::new(self.0.vertex_count());
+        let mut sets = UnionFind::new(self.vertex_count());
         self.pairs().filter(|&(u, v)| together(u, v)).for_each(|(u, v)| _ = sets.union(u, v));
         VertexMap::onto(sets.into_labels())
     }
@@ -65,7 +106,7 @@ impl MainPairs {
     /// Refuses must-links that main pairs do not connect among themselves. To find out whether other vertices can
     /// connect them all is NP-hard.
     pub fn check_must_links(&self, must_link: &[(Vertex, Vertex)]) -> Result<(), Error> {
-        let mut sets = UnionFind::new(self.0.vertex_count());
+        let mut sets = UnionFind::new(self.vertex_count());
         must_link.iter().for_each(|&(u, v)| _ = sets.union(u, v));
         self.disconnected(&sets.into_labels().0).map_or(Ok(()), |(u, v)| Err(Error::Disconnected(u, v)))
     }
@@ -87,18 +128,22 @@ impl Problem {
     /// ```
     pub fn with_lifted(self, lifted: Vec<Pair>, repeats: Repeats) -> Result<Self, Error> {
         let count = self.vertex_count();
-        let lifted = Self::new(count, lifted, 0.0, repeats)?;
-        let builder = Self::builder(count, self.pairs().chain(lifted.pairs()).collect()).repeats(Repeats::Sum);
-        let all = builder.unlisted(self.unlisted).masses(self.masses).groups(self.groups).build()?;
-        let listed = || Arc::new(MainPairs::new(count, self.instance.pairs().map(|(u, v, _)| (u, v))));
-        let main = self.main.unwrap_or_else(listed);
+        // Each list goes as soon as the next has taken it in, so that no pair is held more than twice.
+        let mut pairs = Vec::with_capacity(self.instance.pair_count() + lifted.len());
+        pairs.extend(self.pairs());
+        let main = self.main.unwrap_or_else(|| Arc::new(MainPairs::listed_in(&self.instance)));
+        drop((self.instance, self.real_weights));
+        let lifted = parallel::with_some_threads(|| Layout::new(count, lifted, repeats))?;
         let (loops, repeats) = (self.loops + lifted.loops, self.repeats + lifted.repeats);
+        lifted.append_to(&mut pairs);
+        let builder = Self::builder(count, pairs).repeats(Repeats::Sum).unlisted(self.unlisted);
+        let all = builder.masses(self.masses).groups(self.groups).layers(self.layers).build()?;
         Self { main: Some(main), loops, repeats, ..all }.with_rules(self.rules)
     }
 
     /// How many of the listed pairs are lifted, if clusters must be connected through the others.
     pub fn lifted_pairs(&self) -> Option<usize> {
-        self.main.as_ref().map(|main| self.instance.pair_count() - main.0.pair_count())
+        self.main.as_ref().map(|main| self.instance.pair_count() - main.targets.len() / 2)
     }
 
     /// Whether a listed pair can hold a cluster together. Without lifted pairs, all can.

@@ -3,6 +3,8 @@
 //! The product of two vertices is `mass(u) * mass(v)`, less the same product within each fuzzy group. Joining
 //! vertices adds up their masses, group by group. The product is bilinear, so a contracted instance is an instance
 //! again, and a vertex can be weighed against a whole cluster at once.
+//!
+//! With [layers](super::Layers), the groups are their sides, and the product is only that between opposite sides.
 
 use hashbrown::HashMap;
 
@@ -30,6 +32,17 @@ pub(crate) struct Masses {
     /// The shares of `v`, by ascending group, are `starts[v]..starts[v + 1]`. Both are empty if there are no groups.
     starts: Vec<u32>,
     shares: Vec<Share>,
+    /// All groups are below this.
+    group_limit: usize,
+    is_layered: bool,
+}
+
+/// Masses as a short vector for each vertex, such that those of a cluster are their sum.
+pub(crate) struct MassVectors {
+    /// The vectors, one after another.
+    pub entries: Vec<Mass>,
+    /// A product sums, over the entries of one vector, that entry times this one of the other, times this sign.
+    pub couplings: Vec<(usize, Weight)>,
 }
 
 impl Masses {
@@ -55,7 +68,59 @@ impl Masses {
         if shares.is_empty() {
             starts.clear();
         }
-        Self { is_plain: shares.is_empty() && totals.iter().all(|&mass| mass == 1), totals, starts, shares }
+        let is_plain = shares.is_empty() && totals.iter().all(|&mass| mass == 1);
+        let group_limit = shares.iter().map(|share| share.group as usize + 1).max().unwrap_or(0);
+        Self { totals, is_plain, starts, shares, group_limit, is_layered: false }
+    }
+
+    /// Vertices with these masses on the sides of layers.
+    pub fn layered<S: Iterator<Item = Share>>(vertices: usize, shares_of: impl Fn(usize) -> S) -> Self {
+        let totals = (0..vertices).map(|v| shares_of(v).map(|share| share.mass).sum()).collect();
+        Self { is_layered: true, ..Self::new(totals, true, shares_of) }
+    }
+
+    /// The group in which a mass meets that in `group`.
+    #[inline]
+    fn opposite(&self, group: u32) -> u32 {
+        group ^ u32::from(self.is_layered)
+    }
+
+    /// A product, from that of the whole masses and that of the shares that meet.
+    #[inline]
+    fn net(&self, whole: Weight, met: Weight) -> Weight {
+        if self.is_layered { met } else { whole - met }
+    }
+
+    /// The entries in each of [`Self::vectors`].
+    pub fn vector_width(&self) -> usize {
+        if self.is_layered { self.group_limit.next_multiple_of(2).max(2) } else { self.group_limit + 1 }
+    }
+
+    /// The mass of each vertex in each group and, unless those are the sides of layers, in all.
+    pub fn vectors(&self) -> MassVectors {
+        if !self.has_groups() {
+            return self.total_vectors();
+        }
+        let width = self.vector_width();
+        let mut entries = vec![0; self.len() * width];
+        for (v, vector) in (0..).zip(entries.chunks_mut(width)) {
+            vector[width - 1] = if self.is_layered { 0 } else { self.of(v) };
+            self.shares(v).iter().for_each(|share| vector[share.group as usize] = share.mass);
+        }
+        let sign = |entry: usize| if self.is_layered || entry == width - 1 { 1 } else { -1 };
+        let coupling = |entry: usize| (self.opposite(entry as u32) as usize, sign(entry));
+        MassVectors { entries, couplings: (0..width).map(coupling).collect() }
+    }
+
+    /// The same as if there were no groups.
+    pub fn total_vectors(&self) -> MassVectors {
+        MassVectors { entries: self.totals.clone(), couplings: vec![(0, 1)] }
+    }
+
+    /// About the sum of the products of all pairs, or more where fuzzy groups are large.
+    pub fn rough_products(&self) -> f64 {
+        let total: u64 = self.totals.iter().map(|&mass| u64::from(mass)).sum();
+        (total as f64).powi(2) / 2.0 / if self.is_layered { self.vector_width() as f64 } else { 1.0 }
     }
 
     #[inline]
@@ -92,18 +157,23 @@ impl Masses {
         if self.is_plain {
             return 1;
         }
-        let shared = if self.has_groups() { self.product_within_groups(u, v) } else { 0 };
-        product(self.of(u), self.of(v)) - shared
+        let whole = product(self.of(u), self.of(v));
+        if self.has_groups() { self.net(whole, self.product_of_shares(u, v)) } else { whole }
     }
 
-    fn product_within_groups(&self, u: Vertex, v: Vertex) -> Weight {
+    fn product_of_shares(&self, u: Vertex, v: Vertex) -> Weight {
         let (a, b) = (self.shares(u), self.shares(v));
         if let ([a], [b]) = (a, b) {
-            return if a.group == b.group { product(a.mass, b.mass) } else { 0 };
+            return if self.opposite(a.group) == b.group { product(a.mass, b.mass) } else { 0 };
         }
         let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+        self.meet(few, many)
+    }
+
+    /// The products of the shares that meet.
+    fn meet(&self, few: &[Share], many: &[Share]) -> Weight {
         let mass_in = |group| many.binary_search_by_key(&group, |share| share.group).map_or(0, |i| many[i].mass);
-        few.iter().map(|share| product(share.mass, mass_in(share.group))).sum()
+        few.iter().map(|share| product(share.mass, mass_in(self.opposite(share.group)))).sum()
     }
 
     /// Whether the products of `u` with all vertices are those of `v` times `mass(u) / mass(v)`.
@@ -118,7 +188,8 @@ impl Masses {
             return Self::plain(members.len());
         }
         let totals = parallel::collect(members.len(), |i| self.of(members[i]));
-        Self::new(totals, self.has_groups(), |i| self.shares(members[i]).iter().copied())
+        let induced = Self::new(totals, self.has_groups(), |i| self.shares(members[i]).iter().copied());
+        Self { is_layered: self.is_layered, ..induced }
     }
 
     /// The masses when each list of members is joined.
@@ -128,7 +199,8 @@ impl Masses {
             false => members.iter().map(|&v| self.of(v)).sum(),
         };
         let totals = parallel::collect(joined.count(), |i| total(joined.members(i)));
-        Self::new(totals, self.has_groups(), |i| self.joined_shares(joined.members(i)))
+        let contracted = Self::new(totals, self.has_groups(), |i| self.joined_shares(joined.members(i)));
+        Self { is_layered: self.is_layered, ..contracted }
     }
 
     /// The sum of the products of the pairs that a clustering joins. Its labels are below the vertex count.
@@ -146,8 +218,8 @@ impl Masses {
     pub fn products_among(&self, members: &[Vertex]) -> Weight {
         let own_products: Weight = members.iter().map(|&v| self.product(v, v)).sum();
         let total: Mass = members.iter().map(|&v| self.of(v)).sum();
-        let within_groups = self.joined_shares(members).into_iter().map(|share| product(share.mass, share.mass));
-        product(total, total) - within_groups.sum::<Weight>() - own_products
+        let shares = self.joined_shares(members);
+        self.net(product(total, total), self.meet(&shares, &shares)) - own_products
     }
 
     fn joined_shares(&self, members: &[Vertex]) -> Vec<Share> {
@@ -244,8 +316,8 @@ impl<'a> ClusterMasses<'a> {
     /// The sum of the products of `v` with the members of a cluster that it is not in.
     #[inline]
     pub fn product(&self, v: Vertex, label: u32) -> Weight {
-        let shared = if self.masses.has_groups() { self.product_within_groups(v, label) } else { 0 };
-        product(self.masses.of(v), self.clusters[label as usize].mass) - shared
+        let whole = product(self.masses.of(v), self.clusters[label as usize].mass);
+        if self.masses.has_groups() { self.masses.net(whole, self.product_of_shares(v, label)) } else { whole }
     }
 
     /// The sum of the products of `v` with the other members of its own cluster.
@@ -254,8 +326,8 @@ impl<'a> ClusterMasses<'a> {
         self.product(v, label) - self.masses.product(v, v)
     }
 
-    fn product_within_groups(&self, v: Vertex, label: u32) -> Weight {
-        let mass_in = |group| self.shares.get(&(label, group)).copied().unwrap_or(0);
+    fn product_of_shares(&self, v: Vertex, label: u32) -> Weight {
+        let mass_in = |group| self.shares.get(&(label, self.masses.opposite(group))).copied().unwrap_or(0);
         self.masses.shares(v).iter().map(|share| product(share.mass, mass_in(share.group))).sum()
     }
 }

@@ -3,12 +3,14 @@
 //! A [`Problem`] is what a user states: real weights and hard [`Rules`]. An [`Instance`] is what the algorithms
 //! work on: integer weights, closed under contraction.
 
+mod blocks;
 mod builder;
 mod components;
 mod contract;
 mod distinct;
 mod features;
 mod instance;
+mod layers;
 mod layout;
 mod lifted;
 mod limits;
@@ -17,6 +19,7 @@ mod masses;
 mod network;
 mod partition;
 mod parts;
+mod pieces;
 mod problem;
 mod rules;
 mod scale;
@@ -27,16 +30,19 @@ mod union_find;
 mod units;
 mod vertex_map;
 
+pub(crate) use blocks::{blocks_of_steps, in_steps};
 pub use builder::ProblemBuilder;
+pub(crate) use contract::{RowBlock, assemble};
 pub(crate) use distinct::DistinctSets;
 pub(crate) use features::Features;
 pub use instance::Instance;
+pub use layers::{LayerMass, Layers};
 pub(crate) use lifted::MainPairs;
 pub use limits::{Limit, Limits};
 pub(crate) use load::{ClusterLoads, Loads, Merging};
-pub(crate) use masses::{ClusterMasses, Masses, product};
+pub(crate) use masses::{ClusterMasses, MassVectors, Masses, product};
 pub use masses::{Mass, Share};
-pub use network::{Network, Objective, Quality};
+pub use network::{Network, NetworkFault, Objective, Quality};
 pub use partition::{MemberLists, renumber};
 pub(crate) use partition::{compact, embed};
 pub(crate) use parts::Parts;

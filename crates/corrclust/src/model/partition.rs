@@ -48,8 +48,8 @@ fn renumber_many(labels: &mut [u32]) -> usize {
     count
 }
 
-/// As [`renumber`], for labels of any size.
-pub fn compact(labels: impl Iterator<Item = u32>) -> Vec<u32> {
+/// As [`renumber`], for labels of any size or kind.
+pub fn compact(labels: impl Iterator<Item: std::hash::Hash + Eq>) -> Vec<u32> {
     let mut names = hashbrown::HashMap::new();
     let name = |label| {
         let next = names.len() as u32;

@@ -73,8 +73,7 @@ impl<'a> Parts<'a> {
 
     pub fn problem(&self, part: usize) -> Result<Problem, Error> {
         let (whole, members) = (self.whole, self.members(part));
-        let builder = Problem::builder(members.len(), self.pairs(part).collect()).unlisted(whole.unlisted);
-        let problem = builder.masses(pick(&whole.masses, members)).groups(pick(&whole.groups, members)).build()?;
+        let problem = whole.part_builder(members, self.pairs(part).collect()).build()?;
         let main = whole.main.as_ref().map(|_| MainPairs::new(members.len(), self.main_pairs.links(part)).into());
         let distinct: Vec<_> = self.all_distinct.of(part).collect();
         let groups = distinct.chunk_by(|a, b| a.2 == b.2).map(|group| group.iter().map(|member| member.0).collect());

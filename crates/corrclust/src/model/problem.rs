@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::scale::Scale;
-use super::{Instance, Limits, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
+use super::{Instance, Layers, Limits, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel;
 
@@ -71,6 +71,7 @@ pub struct Problem {
     pub(super) unlisted: f64,
     pub(super) masses: Vec<f64>,
     pub(super) groups: Vec<u32>,
+    pub(super) layers: Layers,
     pub(super) rules: Rules,
     /// The pairs through which clusters must be connected, if some are lifted.
     pub(super) main: Option<Arc<MainPairs>>,
@@ -111,6 +112,7 @@ impl Problem {
             unlisted: instance.unlisted() as f64,
             masses: Vec::new(),
             groups: Vec::new(),
+            layers: Layers::default(),
             rules: Rules::default(),
             main: None,
             loops: 0,
@@ -178,7 +180,11 @@ impl Problem {
     }
 
     /// What two distinct vertices weigh if they are not listed.
+    #[inline]
     pub fn unlisted_weight(&self, u: Vertex, v: Vertex) -> f64 {
+        if !self.layers.is_empty() {
+            return self.unlisted * self.layers.product(u, v);
+        }
         if self.share_a_group(u, v) { 0.0 } else { self.unlisted * self.mass(u) * self.mass(v) }
     }
 
@@ -195,6 +201,24 @@ impl Problem {
     /// The fuzzy group of each vertex. Empty if none has one, or if unlisted pairs weigh nothing anyway.
     pub fn groups(&self) -> &[u32] {
         &self.groups
+    }
+
+    /// The masses in the layers of a directed or layered network. They sum to the mass of each vertex.
+    pub fn layers(&self) -> &Layers {
+        &self.layers
+    }
+
+    /// Refuses layers on behalf of something that knows only masses and groups.
+    pub fn check_unlayered(&self, what: &'static str) -> Result<(), Error> {
+        if self.layers.is_empty() { Ok(()) } else { Err(Error::Layered(what)) }
+    }
+
+    /// Begins a problem on some of the vertices, ascending, whose unlisted pairs weigh what they do here.
+    pub(crate) fn part_builder(&self, members: &[Vertex], pairs: Vec<Pair>) -> ProblemBuilder {
+        let masses = members.iter().filter_map(|&v| self.masses.get(v as usize).copied()).collect();
+        let groups = members.iter().filter_map(|&v| self.groups.get(v as usize).copied()).collect();
+        let builder = Self::builder(members.len(), pairs).unlisted(self.unlisted);
+        builder.masses(masses).groups(groups).layers(self.layers.induced(members))
     }
 
     fn group(&self, v: Vertex) -> Option<u32> {
@@ -252,7 +276,7 @@ impl Problem {
     /// The part of that which a clone does not share.
     pub(crate) fn own_bytes(&self) -> usize {
         let real_weights: usize = self.real_weights.iter().map(|block| size_of_val(&block[..])).sum();
-        real_weights + size_of_val(&self.masses[..]) + size_of_val(&self.groups[..])
+        real_weights + size_of_val(&self.masses[..]) + size_of_val(&self.groups[..]) + self.layers.bytes()
     }
 
     /// The cost of a clustering, given as one label below the vertex count for each vertex. Rules play no part.
@@ -274,6 +298,14 @@ impl Problem {
         let total_mass = if self.masses.is_empty() { labels.len() as f64 } else { self.masses.iter().sum() };
         let mass_unit = 2_f64.powi((total_mass.max(1e-150).log2().ceil() as i32) - 62);
         let mass = |v: Vertex| (self.mass(v) / mass_unit) as u64;
+        let sides = |v: Vertex| self.layers.sides(v).map(move |(side, mass)| (side, (mass / mass_unit) as u64));
+        let product = |u: Vertex, v: Vertex| match self.layers.is_empty() {
+            true if self.share_a_group(u, v) => 0,
+            true => u128::from(mass(u)) * u128::from(mass(v)),
+            false => self
+                .layers
+                .sum_over_sides(u, v, |a, b| u128::from((a / mass_unit) as u64) * u128::from((b / mass_unit) as u64)),
+        };
         let blocks = self.map_pairs(|pairs| {
             // In a loop of their own, the cache misses on the labels overlap.
             let inside: Vec<bool> =
@@ -281,8 +313,8 @@ impl Problem {
             let (mut cost, mut listed_products) = (0.0, 0);
             for (Pair { u, v, weight }, is_inside) in pairs.into_iter().zip(inside) {
                 cost += std::hint::select_unpredictable(is_inside, -weight, weight).max(0.0);
-                if self.unlisted != 0.0 && is_inside && !self.share_a_group(u, v) {
-                    listed_products += u128::from(mass(u)) * u128::from(mass(v));
+                if self.unlisted != 0.0 && is_inside {
+                    listed_products += product(u, v);
                 }
             }
             (cost, listed_products)
@@ -291,8 +323,14 @@ impl Problem {
         if self.unlisted == 0.0 {
             return listed_cost;
         }
-        let (mut totals, mut shares, mut products) = (vec![0_u64; labels.len()], HashMap::new(), 0);
+        let (mut totals, mut shares, mut products) = (vec![0_u64; labels.len()], HashMap::<_, u64>::new(), 0);
         for (v, &label) in (0..).zip(labels) {
+            if !self.layers.is_empty() {
+                let opposite = |side: u32| u128::from(shares.get(&(label, side ^ 1)).copied().unwrap_or(0));
+                products += sides(v).map(|(side, mass)| u128::from(mass) * opposite(side)).sum::<u128>();
+                sides(v).for_each(|(side, mass)| *shares.entry((label, side)).or_default() += mass);
+                continue;
+            }
             let arrive = |total: &mut u64| std::mem::replace(total, *total + mass(v));
             let fellows = self.group(v).map_or(0, |group| arrive(shares.entry((label, group)).or_default()));
             products += u128::from(mass(v)) * u128::from(arrive(&mut totals[label as usize]) - fellows);

@@ -57,16 +57,7 @@ impl Sums {
         *slot = (label, slot.1.saturating_add(weight));
     }
 
-    /// Hands over the sums in the order in which their labels came, and empties the table.
-    #[inline]
-    pub fn drain(&mut self, mut take: impl FnMut(u32, Weight)) {
-        for &index in &self.taken[..std::mem::take(&mut self.len)] {
-            let (label, sum) = std::mem::replace(&mut self.slots[index as usize], (FREE, 0));
-            take(label, sum);
-        }
-    }
-
-    /// As [`Self::drain`], by ascending label. `order` is scratch.
+    /// Hands over the sums by ascending label, and empties the table. `order` is scratch.
     #[inline]
     pub fn drain_sorted(&mut self, order: &mut Vec<u64>, mut take: impl FnMut(u32, Weight)) {
         let taken = &self.taken[..std::mem::take(&mut self.len)];

@@ -80,6 +80,13 @@ impl SharedUnionFind {
         roots.chunk_by(|a, b| a == b).any(|same| 2 * same.len() > roots.len())
     }
 
+    /// The number of sets.
+    pub fn count(&self) -> usize {
+        let roots =
+            |range: std::ops::Range<usize>| range.filter(|&v| self.parents[v].load(Relaxed) as usize == v).count();
+        parallel::map_ranges(self.parents.len(), 8 * GRAIN, roots).into_iter().sum()
+    }
+
     #[inline]
     fn find(&self, mut v: Vertex) -> Vertex {
         loop {

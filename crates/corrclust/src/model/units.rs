@@ -43,7 +43,7 @@ impl Problem {
             let capped = |pair: Pair| Pair { weight: pair.weight.clamp(-cap, cap), ..pair };
             let pairs = parallel::concat(self.map_pairs(|pairs| pairs.into_iter().map(capped).collect()));
             let builder = Self::builder(self.vertex_count(), pairs).unlisted(self.capped_unlisted(cap));
-            let builder = builder.masses(self.masses.clone()).groups(self.groups.clone());
+            let builder = builder.masses(self.masses.clone()).groups(self.groups.clone()).layers(self.layers.clone());
             let finer = builder.build_with(units.by_component.then(|| self.products_by_component())).ok()?;
             Some(Self { rules: self.rules.clone(), units, ..finer })
         })
@@ -56,7 +56,14 @@ impl Problem {
 
     /// The cap is on the lightest unlisted pair that weighs anything, so that none which it changes falls below it.
     fn capped_unlisted(&self, cap: f64) -> f64 {
-        let least_mass = self.masses.iter().copied().filter(|&mass| mass > 0.0).reduce(f64::min).unwrap_or(1.0);
+        let least_mass = self
+            .masses
+            .iter()
+            .copied()
+            .chain(self.layers.all())
+            .filter(|&mass| mass > 0.0)
+            .reduce(f64::min)
+            .unwrap_or(1.0);
         self.unlisted.max(-cap / least_mass / least_mass)
     }
 

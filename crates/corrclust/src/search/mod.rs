@@ -11,11 +11,11 @@ mod dense;
 mod enumerate;
 mod first;
 mod greedy;
+mod leiden;
 mod margins;
 mod multilevel;
 mod portfolio;
 mod pricing;
-mod propagate;
 mod recombine;
 mod regions;
 mod repair;
@@ -32,8 +32,9 @@ use portfolio::Portfolio;
 use recombine::recombine;
 
 use crate::model::{INFEASIBLE, Instance, Weight};
+use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
-use crate::work::{Meter, parallel};
+use crate::work::{Gain, Meter, gain, parallel};
 
 /// A clustering with its cost, which is [`INFEASIBLE`] if it breaks a limit.
 #[derive(Clone, Debug)]
@@ -80,6 +81,8 @@ pub struct Search {
     in_regions: Portfolio,
     /// Of regions and of the whole instance.
     schedule: Schedule<2>,
+    /// Whether recombining the communities of a large network has ceased to pay.
+    is_recombined: bool,
 }
 
 impl Search {
@@ -92,6 +95,10 @@ impl Search {
         rng: &mut Rng,
         meter: &Meter,
     ) -> Candidate {
+        let profile = Profile::of(instance, meter);
+        if !self.is_recombined && profile.is_large_network() && profile.uses(Technique::Recombination) {
+            return self.recombine(instance, best.clone(), rng, meter);
+        }
         // Regions use all threads, but their borders can block what a turn on the whole would find.
         let (usual, tuning) = ([meter.tuning().region_share, 1.0], meter.tuning());
         let is_due = self.schedule.next(usual, meter.left() as f64) == Some(REGIONS);
@@ -101,6 +108,21 @@ impl Search {
         let outcome = Outcome { ticks: meter.spent(), gain: (best.cost - found.cost) as f64 };
         self.schedule.book(who, usual, outcome, tuning.most_favour);
         found
+    }
+
+    /// At first nothing gains nearly as fast on a large network, so this has the turns for as long as it pays.
+    fn recombine(&mut self, instance: &Instance, mut best: Candidate, rng: &mut Rng, meter: &Meter) -> Candidate {
+        while !meter.exhausted() && !self.is_recombined {
+            let labels = repair::separate(instance, leiden::recombine(instance, &best.labels, rng, meter)).0;
+            let found = Candidate::new(instance, labels);
+            self.is_recombined =
+                ((best.cost - found.cost) as f64) < meter.tuning().least_recombined_fall * best.cost as f64;
+            if found.cost < best.cost {
+                gain(Gain::Recombination, best.cost, found.cost);
+                best = found;
+            }
+        }
+        best
     }
 
     /// Searches the whole instance in independent walks, and recombines their results.

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use super::anneal::anneal;
 use super::cores::{common_cores, firm_cores};
 use super::multilevel::{Origin, cycle};
+use super::repair::separate;
 use super::state::SearchState;
-use super::{Candidate, chains, polish, recombine};
+use super::{Candidate, chains, leiden, polish, recombine};
 use crate::model::{Instance, VertexMap};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
@@ -25,7 +26,7 @@ const LEADING: f64 = 60.0;
 
 /// Annealing is named by the share of losing moves that it accepts at first. Unlisted weight keeps clusters small and
 /// their borders in flux, so that less heat is needed.
-const METHODS: [Method; 7] = [
+const METHODS: [Method; 8] = [
     Method {
         technique: Technique::Annealing,
         gain: Gain::Annealing,
@@ -65,6 +66,14 @@ const METHODS: [Method; 7] = [
         gain: Gain::Annealing,
         share: |_| 1.0,
         run: |attempt, rng| attempt.anneal_vertices(0.5, rng),
+    },
+    Method {
+        technique: Technique::Recombination,
+        gain: Gain::Recombination,
+        share: |_| 1.0,
+        run: |attempt, rng| {
+            separate(attempt.instance, leiden::recombine(attempt.instance, attempt.start, rng, attempt.meter)).0
+        },
     },
     Method {
         technique: Technique::FirmCores,
@@ -181,7 +190,7 @@ impl Attempt<'_> {
 }
 
 /// Contracts cores that lie within the clusters of `start`, and searches what is left for about `ticks`.
-pub fn search_cores(
+fn search_cores(
     instance: &Instance,
     cores: &VertexMap,
     start: &[u32],

@@ -10,7 +10,7 @@ use super::split::{PlacedJob, Split};
 use super::{Effort, Settings};
 use crate::model::{Instance, MemberLists, SharedUnionFind, Vertex, VertexMap, Weight, compact};
 use crate::search::enumerate;
-use crate::techniques::Technique;
+use crate::techniques::{Profile, Technique};
 use crate::work::{Counter, GOLDEN_64, Meter, Phase, count, parallel, timed};
 use crate::{Problem, presolve};
 
@@ -51,7 +51,7 @@ impl Divider<'_> {
         }
         // Units that were chosen by component leave no room for the whole.
         let may_stay_whole = !problem.units().by_component && task.instance.vertex_count() > 0;
-        let (split, components) = if may_stay_whole && !Technique::Components.applies(&task.instance, self.meter) {
+        let (split, components) = if may_stay_whole && !self.is_worth_dividing(&task.instance) {
             (self.open(0, task), None)
         } else {
             let sets = task.instance.positive_sets();
@@ -67,6 +67,17 @@ impl Divider<'_> {
             }
         };
         (if let Some(map) = map { split.expanded(&map) } else { split }, components)
+    }
+
+    /// Where a run is only one multilevel pass, dividing would take much of its time and change little.
+    fn is_worth_dividing(&self, instance: &Instance) -> bool {
+        let (profile, Settings { effort, bound, tuning, .. }) = (Profile::of(instance, self.meter), self.settings);
+        let is_one_pass = *effort == Effort::Fast
+            && !bound
+            && (instance.size() > tuning.patient_size && profile.is_large_network()
+                || instance.size() > tuning.fast_size && instance.has_large_components(tuning.component_task_vertices))
+            && profile.uses(Technique::Leiden);
+        profile.uses(Technique::Components) && !is_one_pass
     }
 
     /// `sets` are the components of the task, unless it is known to be connected.

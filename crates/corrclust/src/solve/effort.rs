@@ -2,6 +2,7 @@
 //!
 //! It works in rounds that double in length. Each effort has an allowance of ticks. The default effort ends sooner on
 //! a large problem, once doubling the work has neither lowered the cost nor narrowed the gap enough to matter.
+//! On a large network of communities, where the first answer is good and no bound comes near, it is brief from the start.
 
 use super::{Effort, Settings};
 use crate::Tuning;
@@ -56,6 +57,19 @@ impl Allowance {
                 ending: Ending::WhenStalled,
                 ..usual
             },
+        }
+    }
+
+    /// The same if one of them is a large network, and the run has no open end.
+    pub fn of_large_network(settings: &Settings, size: u64) -> Self {
+        let (tuning, is_fast) = (&settings.tuning, settings.effort == Effort::Fast);
+        let first_round = tuning.network_bound_ticks * size;
+        Self {
+            first_round,
+            shared_ticks: if settings.bound { first_round } else { 0 },
+            search_ticks: if is_fast { 0 } else { tuning.network_search_ticks * size },
+            longest_search: if is_fast { 0 } else { u64::MAX },
+            ending: Ending::WhenStalled,
         }
     }
 

@@ -26,7 +26,8 @@ pub use solution::{Progress, Solution, Status};
 use split::Split;
 
 use crate::branch::Terms;
-use crate::model::{INFEASIBLE, compact, renumber};
+use crate::model::{INFEASIBLE, compact};
+use crate::techniques::Profile;
 use crate::work::{Context, Meter, Phase, Statistics, parallel, record, timed};
 use crate::{Error, Infeasible, Problem};
 
@@ -120,7 +121,6 @@ impl Run<'_> {
         // What is left of the tolerance covers the rounding.
         let share = if scaled.has_rounded_masses() { 0.5 } else { 0.9 };
         let tolerance = if scaled.is_integral() { 0.0 } else { share * settings.tuning.gap_tolerance };
-        let terms = Terms { certify: settings.certificate, tolerance, is_open_ended: settings.is_open_ended() };
         let meter = Meter::new(u64::MAX, self.context);
         let divider =
             Divider { settings, meter: &meter, announce: &|cost| self.reporter.announce(scaled.to_real(cost)) };
@@ -129,7 +129,13 @@ impl Run<'_> {
         let reported_bound = |split: &Split| if settings.bound { split.bound() } else { 0 };
         let (mut history, mut checked_cost) = (Vec::new(), f64::INFINITY);
         let spare = self.memory.spare(&split, copy_bytes);
-        let allowance = Allowance::new(settings, split.jobs().map(|job| job.instance().size()).sum());
+        let (size, is_open_ended) = (split.jobs().map(|job| job.instance().size()).sum(), settings.is_open_ended());
+        let is_brief = !is_open_ended
+            && scaled.instance().size() > settings.tuning.patient_size
+            && split.jobs().any(|job| Profile::of(job.instance(), &meter).is_large_network());
+        let allowance =
+            if is_brief { Allowance::of_large_network(settings, size) } else { Allowance::new(settings, size) };
+        let terms = Terms { certify: settings.certificate, tolerance, is_open_ended, is_brief };
         Rounds { settings, terms: &terms, allowance, spare, context: self.context }.run(&mut split, |split| {
             if split.cost() >= INFEASIBLE {
                 return true;
@@ -154,13 +160,14 @@ impl Run<'_> {
             // The reductions keep some optimum, but not every clustering, so the start may still be better.
             let found = (split.cost() < INFEASIBLE).then(|| split.into_labels());
             let candidates = [found, start.filter(|start| problem.rules().allow(start))];
-            let costed = candidates.into_iter().flatten().map(|labels| (problem.cost(&labels), labels));
+            let connected = candidates.into_iter().flatten().map(|labels| problem.connected_pieces(labels));
+            let costed = connected.map(|clusters| (problem.cost(clusters.images()), clusters));
             let cause = if bound >= terms.target(INFEASIBLE) { Infeasible::Proved } else { Infeasible::NoneFound };
-            let (cost, mut labels) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(cause)?;
+            let (cost, map) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(cause)?;
+            let (clusters, labels) = (map.count(), map.into_images());
 
             let lower_bound = scaled.to_real(bound).min(cost);
             let status = Status::of(problem, (cost, lower_bound), || problem.instance().cost(&labels) <= bound);
-            let clusters = renumber(&mut labels);
             let seconds = self.reporter.seconds();
             history.push(Progress { seconds, cost, lower_bound });
             Ok(Solution {

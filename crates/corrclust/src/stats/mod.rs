@@ -50,6 +50,8 @@ pub struct Stats {
 
 impl Stats {
     /// Measures a problem. Hard rules play no part.
+    ///
+    /// The unlisted pairs of a problem with layers are not counted rightly; see [`Problem::check_unlayered`].
     pub fn of(problem: &Problem) -> Self {
         let instance = problem.instance();
         let (vertices, listed_pairs) = (instance.vertex_count(), instance.pair_count());

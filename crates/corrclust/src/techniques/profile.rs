@@ -61,12 +61,23 @@ impl<'a> Profile<'a> {
     pub fn has_communities(&self) -> bool {
         *self.has_communities.get_or_init(|| {
             let instance = self.instance;
-            let mass = || instance.vertices().map(|v| f64::from(instance.mass(v))).sum::<f64>();
             self.has_unlisted_weight()
                 && !instance.is_dense()
-                && -instance.unlisted() as f64 * mass().powi(2) / 2.0
+                && -instance.unlisted() as f64 * instance.masses().rough_products()
                     < self.tuning.community_ratio * instance.singleton_cost() as f64
         })
+    }
+
+    /// Whether it has communities, and is far too large for their bound to come near.
+    pub fn is_large_network(&self) -> bool {
+        self.instance.size() > self.tuning.network_size && self.has_communities()
+    }
+
+    /// Whether a mass in each group for each vertex would take little room beside the rows.
+    pub fn has_few_groups(&self) -> bool {
+        let width = self.instance.masses().vector_width();
+        width <= self.tuning.most_vector_masses
+            && 8 * width * self.instance.vertex_count() <= self.instance.bytes().max(1 << 20)
     }
 
     /// Whether most of the positive weight lies on pairs that are worth several unlisted ones. A cycle through an

@@ -37,14 +37,13 @@ techniques! {
 
     // The first answer.
 
-    /// Moves of vertices in synchronous steps, on all threads.
-    Propagation "propagation": WEIGHTS | SPLITTABLE, |p| p.is_huge();
-    /// Taking the clusters of those moves as they are, and not only as a draft.
-    FinalPropagation "final_propagation": MASSES | CANNOT_LINKS, |p| p.is_huge();
+    /// A multilevel pass in single precision, on all threads.
+    Leiden "leiden": WEIGHTS | CANNOT_LINKS,
+        |p| if p.has_communities() { p.has_few_groups() } else { p.is_huge() && !p.has(Features::GROUPS) };
+    /// The first moves of such a pass, as a draft from which regions are grown.
+    Draft "draft": WEIGHTS | SPLITTABLE, |p| p.is_huge();
     /// Contracting the heaviest pair first.
     Greedy "greedy": MASSES | RULES, |p| p.instance.pair_count() <= p.tuning.greedy_pairs && !p.instance.is_dense();
-    /// Searching among the cores on which several clusterings agree.
-    Ensemble "ensemble": WEIGHTS | RULES, |p| p.has_communities();
 
     // The search.
 
@@ -58,6 +57,10 @@ techniques! {
     Chains "chains": WEIGHTS | RULES | CONNECTED;
     /// Starting afresh, to escape a wrong choice of large clusters.
     Restarts "restarts": WEIGHTS | RULES | CONNECTED;
+    /// After a fresh start, searching among the cores on which it agrees with the best clustering.
+    Ensemble "ensemble": WEIGHTS | RULES, |p| p.has_communities();
+    /// The same by multilevel passes alone, which is much quicker.
+    Recombination "recombination": WEIGHTS | CANNOT_LINKS, |p| p.has_communities() && p.has_few_groups();
     /// Contracting the firm cores of the clusters, and searching what is left.
     FirmCores "firm_cores": WEIGHTS | RULES;
     /// Searching regions of whole clusters side by side.

@@ -111,6 +111,8 @@ named! {
         Chains = "chains",
         /// Fresh starts.
         Restarts = "restarts",
+        /// Recombining communities with fresh ones.
+        Recombination = "recombination",
         /// Searching with the firm cores of the clusters contracted.
         FirmCores = "firm_cores",
         /// Rounding the relaxation, and the leaves of the tree.

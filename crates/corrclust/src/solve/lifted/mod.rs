@@ -237,6 +237,8 @@ impl LiftedRun<'_> {
     }
 
     fn finish(mut self, plain: Solution) -> Solution {
+        self.labels = self.problem.connected_pieces(std::mem::take(&mut self.labels)).into_images();
+        self.cost = self.problem.cost(&self.labels);
         self.lower_bound = self.lower_bound.min(self.cost);
         self.report(self.lower_bound);
         let status = self.status(self.cost);

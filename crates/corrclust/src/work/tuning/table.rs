@@ -74,6 +74,12 @@ tuning! {
     least_fall: f64 = 5e-4, 0..=0.1;
     /// and the bound while doubling its work raises it by this share of the gap that is left.
     least_rise: f64 = 0.2, 0..=10;
+    /// A problem that is too large for patience has a brief run if a component with communities is above this size.
+    network_size: u64 = 25_000, 0..=1e9;
+    /// Its quick bounds then have this many ticks per size,
+    network_bound_ticks: u64 = 120, 1..=1e4;
+    /// and its search this many at the default effort.
+    network_search_ticks: u64 = 500, 0..=1e4;
     /// Components share memory in batches of at least this many bytes.
     batch_bytes: usize = 24 << 20, 1..=1e9;
     /// The search's usual share of a turn.
@@ -107,16 +113,34 @@ tuning! {
     step_block: usize = 1 << 15, 1..=1e6;
     /// Or more, to keep a step to this many tasks. A long block finds more of its neighbours in the cache.
     most_step_tasks: usize = 128, 1..=1e4;
-    /// The most sweeps of them before a contraction.
+    /// A level with fewer vertices moves them one by one all the same.
+    synchronous_vertices: usize = 1 << 14, 0..=1e6;
+    /// The most sweeps before the contraction of a huge level that has no communities.
     opening_sweeps: usize = 2, 0..=20;
-    /// And after one.
-    closing_sweeps: usize = 4, 0..=30;
-    /// Where those make only a draft, this many passes over regions take their place.
+    /// The sweeps before any contraction end when at most this share of the vertices moves, if they began alone,
+    fresh_moves: f64 = 0.15, 0..=1;
+    /// or else this share.
+    opening_moves: f64 = 0.02, 0..=1;
+    /// The most sweeps after a contraction.
+    closing_sweeps: usize = 5, 0..=30;
+    /// They end when at most this share moves.
+    closing_moves: f64 = 2e-4, 0..=1;
+    /// After more than this share has moved, the next sweep need not note whom it disturbs.
+    busy_moves: f64 = 0.3, 0..=1;
+    /// A level is kept for the way back if it has at most this share of the size of the one before.
+    kept_level_share: f64 = 0.7, 0.1..=1;
+    /// The first level with less than this share of the instance's size is recombined, as often as it fits into that,
+    recombined_share: f64 = 0.2, 0..=1;
+    /// up to this often.
+    coarse_rounds: usize = 3, 0..=10;
+    /// The most rounds of recombination among the cores of a whole instance.
+    core_rounds: usize = 8, 0..=20;
+    /// A large network is only recombined while each round saves this share of the cost.
+    least_recombined_fall: f64 = 1e-4, 0..=1;
+    /// Those passes take vertices that have masses in up to this many groups or sides of layers.
+    most_vector_masses: usize = 64, 1..=1000;
+    /// Where their moves make only a draft, this many passes over regions close the first answer.
     closing_region_passes: usize = 2, 0..=10;
-    /// The first answer for a network of communities comes from this many runs.
-    ensemble_runs: usize = 3, 1..=20;
-    /// The cores that they agree on are searched for this many ticks per size.
-    ensemble_ticks: u64 = 100, 0..=1e4;
     /// Greedy contraction slows down once it has more pairs than this, which outgrow the cache.
     greedy_pairs: usize = 300_000, 0..=1e9;
     /// The levels of a cycle hold this many pairs, or as many as the instance.

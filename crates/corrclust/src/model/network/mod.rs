@@ -4,10 +4,17 @@
 //! Dooren and Nesterov) both sum, over the pairs inside the communities, the weight of the edge less what a null model
 //! expects. That expectation is a constant times a number for each end, which is what an unlisted pair weighs. So the
 //! quality is a constant less a multiple of the cost, and a lower bound on the cost is an upper bound on the quality.
+//! With directions (Leicht and Newman) or layers, each end has several such numbers; see [`Layers`].
 
+mod arcs;
+#[cfg(test)]
+mod tests;
+
+use super::layout::{Layout, from_bits};
 use super::scale::Survey;
-use super::{MAX_TOTAL_WEIGHT, Pair, Problem, Repeats};
+use super::{Layers, MAX_TOTAL_WEIGHT, Pair, Problem, Repeats};
 use crate::Error;
+use crate::work::parallel::{self, GRAIN};
 
 /// Up to here, an `f64` holds every whole number.
 const MAX_WHOLE: f64 = (1_u64 << 53) as f64;
@@ -45,7 +52,34 @@ impl std::str::FromStr for Objective {
     }
 }
 
-/// An undirected network, whose edges may repeat and may be loops.
+/// Why an objective is not defined for a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the variants")]
+#[non_exhaustive]
+pub enum NetworkFault {
+    #[error("the resolution must be a number from zero up")]
+    Resolution,
+    #[error("each edge needs one layer, numbered from 0")]
+    Layers,
+    #[error("modularity takes no masses: it uses the degrees")]
+    Masses,
+    #[error("modularity is not defined for negative edge weights; the constant Potts model (cpm) takes them")]
+    NegativeEdges,
+    #[error("modularity is not defined for a network with no edges")]
+    NoEdges,
+    #[error(
+        "modularity takes groups only as the two sides of a bipartite network: \
+         every vertex on one side, and every edge between the two"
+    )]
+    NotBipartite,
+    #[error(
+        "the modularity of a directed or layered network takes no groups or sides; \
+         arcs from one side to the other give that of a bipartite one"
+    )]
+    GroupsBesideLayers,
+}
+
+/// A network, whose edges may repeat and may be loops.
 ///
 /// ```
 /// use corrclust::{Network, Objective, Pair, Settings};
@@ -67,6 +101,8 @@ pub struct Network {
     repeats: Repeats,
     masses: Vec<f64>,
     groups: Vec<u32>,
+    is_directed: bool,
+    layers: Vec<u32>,
 }
 
 /// The way from the cost of a network's problem to its objective.
@@ -111,7 +147,9 @@ impl Quality {
 struct NullModel {
     per_edge: f64,
     per_product: f64,
+    /// Empty if all are 1, or if there are layers.
     masses: Vec<f64>,
+    layers: Layers,
     /// What every partition has, in units of cost.
     constant: f64,
     divisor: f64,
@@ -120,7 +158,20 @@ struct NullModel {
 impl Network {
     /// A network on the vertices `0..vertices`. Repeated edges add up, and a loop adds twice its weight to a degree.
     pub fn new(vertices: usize, edges: Vec<Pair>) -> Self {
-        Self { vertices, edges, repeats: Repeats::Sum, masses: Vec::new(), groups: Vec::new() }
+        let (masses, groups, layers) = Default::default();
+        Self { vertices, edges, repeats: Repeats::Sum, masses, groups, is_directed: false, layers }
+    }
+
+    /// Takes each edge as an arc from `u` to `v`. Modularity then expects arcs by the out-degree of one end and the
+    /// in-degree of the other, and the constant Potts model counts each pair in both directions.
+    pub fn directed(self, is_directed: bool) -> Self {
+        Self { is_directed, ..self }
+    }
+
+    /// A layer for each edge, numbered from 0, or none at all. Modularity is then the sum of that of the layers, each
+    /// times its share of the weight. The constant Potts model is the sum of theirs.
+    pub fn layers(self, layers: Vec<u32>) -> Self {
+        Self { layers, ..self }
     }
 
     /// Combines repeated edges in another way, as for a matrix, which lists each edge twice.
@@ -141,52 +192,74 @@ impl Network {
 
     /// The problem whose cheapest clustering is the best partition. Its weights are whole if the edges and the
     /// resolution are short decimals.
-    pub fn into_problem(mut self, objective: Objective, resolution: f64) -> Result<(Problem, Quality), Error> {
-        self.check(objective, resolution)?;
-        let (edge_factor, resolution_factor) = self.whole_factors(objective, resolution);
-        let scaled = |number: f64, factor: Option<f64>| factor.map_or(number, |factor| (number * factor).round());
-        self.edges.iter_mut().for_each(|edge| edge.weight = scaled(edge.weight, edge_factor));
-        let loops = self.loops();
-        let edges = Problem::new(self.vertices, std::mem::take(&mut self.edges), 0.0, self.repeats)?;
-        let ratio = (scaled(resolution, resolution_factor), resolution_factor.unwrap_or(1.0));
-        let model = match objective {
-            Objective::Modularity => self.modularity(&edges, &loops, ratio, edge_factor.is_some())?,
-            Objective::Cpm => self.potts(&loops, ratio, edge_factor.unwrap_or(1.0)),
-        };
+    pub fn into_problem(self, objective: Objective, resolution: f64) -> Result<(Problem, Quality), Error> {
+        parallel::with_some_threads(|| self.convert(objective, resolution))
+    }
 
-        let null = Problem::builder(self.vertices, Vec::new()).unlisted(-model.per_product);
-        let null = null.masses(model.masses.clone()).groups(self.groups.clone()).build()?;
-        let weigh = |Pair { u, v, weight }| Pair::new(u, v, model.per_edge * weight + null.unlisted_weight(u, v));
-        let pairs: Vec<_> = edges.pairs().map(weigh).collect();
-        let repeats = edges.combined_repeats();
-        drop(edges);
-        let ceiling = model.constant + pairs.iter().map(|pair| pair.weight.max(0.0)).sum::<f64>();
-        let builder = Problem::builder(self.vertices, pairs).unlisted(-model.per_product);
-        let problem = Problem { repeats, ..builder.masses(model.masses).groups(self.groups).build()? };
-        Ok((problem, Quality { objective, resolution, ceiling, divisor: model.divisor }))
+    fn convert(mut self, objective: Objective, resolution: f64) -> Result<(Problem, Quality), Error> {
+        self.check(objective, resolution)?;
+        let null_models = self.null_models();
+        let (edge_factor, resolution_factor) = self.whole_factors(objective, resolution, null_models);
+        let scaled = |number: f64, factor: Option<f64>| factor.map_or(number, |factor| (number * factor).round());
+        if edge_factor > Some(1.0) {
+            self.edges.iter_mut().for_each(|edge| edge.weight = scaled(edge.weight, edge_factor));
+        }
+        let arcs = (null_models > 1.0).then(|| self.combine_arcs());
+        let loops = self.loops();
+        let mut layout = Layout::new(self.vertices, std::mem::take(&mut self.edges), self.repeats)?;
+        (layout.loops, layout.repeats) = (0, arcs.as_ref().map_or(layout.repeats, |arcs| arcs.repeats));
+
+        let (numerator, denominator) = (scaled(resolution, resolution_factor), resolution_factor.unwrap_or(1.0));
+        let (ratio, is_whole) = ((numerator, denominator), edge_factor.is_some());
+        let model = match (objective, arcs) {
+            (Objective::Modularity, Some(arcs)) => arcs.modularity(&loops, ratio, is_whole)?,
+            (Objective::Modularity, None) => self.modularity(&layout, &loops, ratio, is_whole)?,
+            (Objective::Cpm, _) => {
+                self.potts(&loops, (numerator * null_models, denominator), edge_factor.unwrap_or(1.0))
+            }
+        };
+        let builder = Problem::builder(self.vertices, Vec::new()).unlisted(-model.per_product);
+        let builder = builder.masses(model.masses).groups(self.groups).layers(model.layers);
+        let null = builder.clone().build()?;
+        let positive = layout.reweigh(|Pair { u, v, weight }| model.per_edge * weight + null.unlisted_weight(u, v));
+        drop(null);
+        let problem = builder.build_on(layout)?;
+        Ok((problem, Quality { objective, resolution, ceiling: model.constant + positive, divisor: model.divisor }))
+    }
+
+    /// How often the null model counts a pair: once for each direction in each layer.
+    fn null_models(&self) -> f64 {
+        let layers = self.layers.iter().max().map_or(1.0, |&last| f64::from(last) + 1.0);
+        if self.is_directed { 2.0 * layers } else { layers }
     }
 
     fn check(&self, objective: Objective, resolution: f64) -> Result<(), Error> {
-        if let Some(index) = self.edges.iter().position(|edge| !edge.weight.is_finite()) {
-            return Err(Error::NotFinite(index));
+        if self.vertices > super::MAX_VERTICES {
+            return Err(Error::TooManyVertices(self.vertices));
         }
-        if let Some(vertex) = self.edges.iter().map(|edge| edge.u.max(edge.v)).find(|&v| v as usize >= self.vertices) {
-            return Err(Error::VertexOutOfRange { vertex, count: self.vertices });
+        let is_sound = |edge: &Pair| edge.weight.is_finite() && (edge.u.max(edge.v) as usize) < self.vertices;
+        let is_usual = |edge: &Pair| is_sound(edge) && edge.weight >= 0.0;
+        let runs = parallel::map_tasks(self.edges.chunks(8 * GRAIN), |edges| edges.iter().all(is_usual));
+        let are_usual = runs.into_iter().all(|is_usual| is_usual);
+        if !are_usual && let Some((index, edge)) = self.edges.iter().enumerate().find(|(_, edge)| !is_sound(edge)) {
+            let out_of_range = Error::VertexOutOfRange { vertex: edge.u.max(edge.v), count: self.vertices };
+            return Err(if edge.weight.is_finite() { out_of_range } else { Error::NotFinite(index) });
         }
+        let is_in_range = |&layer: &u32| (layer as usize) < super::MAX_PAIRS;
         let fault = match objective {
-            _ if !(resolution >= 0.0 && resolution.is_finite()) => "the resolution must be a number from zero up",
+            _ if !(resolution >= 0.0 && resolution.is_finite()) => NetworkFault::Resolution,
+            _ if ![0, self.edges.len()].contains(&self.layers.len()) || !self.layers.iter().all(is_in_range) => {
+                NetworkFault::Layers
+            }
             Objective::Cpm => return Ok(()),
-            Objective::Modularity if !self.masses.is_empty() => "modularity takes no masses: it uses the degrees",
-            Objective::Modularity if self.edges.iter().any(|edge| edge.weight < 0.0) => {
-                "modularity is not defined for negative edge weights; the constant Potts model (cpm) takes them"
-            }
-            Objective::Modularity if !self.groups.is_empty() && !self.is_bipartite() => {
-                "modularity takes groups only as the two sides of a bipartite network: \
-                 every vertex on one side, and every edge between the two"
-            }
+            Objective::Modularity if !self.masses.is_empty() => NetworkFault::Masses,
+            Objective::Modularity if !are_usual => NetworkFault::NegativeEdges,
+            Objective::Modularity if self.groups.is_empty() => return Ok(()),
+            Objective::Modularity if self.null_models() > 1.0 => NetworkFault::GroupsBesideLayers,
+            Objective::Modularity if !self.is_bipartite() => NetworkFault::NotBipartite,
             Objective::Modularity => return Ok(()),
         };
-        Err(Error::Invalid(fault.into()))
+        Err(fault.into())
     }
 
     fn is_bipartite(&self) -> bool {
@@ -201,13 +274,16 @@ impl Network {
 
     /// The powers of ten that make the edges and the resolution whole, as far as the problem's weights have room for
     /// them. Whole edges alone still give whole degrees, which the solver need not round.
-    fn whole_factors(&self, objective: Objective, resolution: f64) -> (Option<f64>, Option<f64>) {
-        let (edges, of_resolution) = (Survey::of(self.edges.iter().map(|edge| edge.weight)), Survey::of([resolution]));
+    fn whole_factors(&self, objective: Objective, resolution: f64, null_models: f64) -> (Option<f64>, Option<f64>) {
+        let surveys =
+            parallel::map_tasks(self.edges.chunks(8 * GRAIN), |run| Survey::of(run.iter().map(|edge| edge.weight)));
+        let (edges, of_resolution) =
+            (surveys.into_iter().fold(Survey::default(), Survey::merge), Survey::of([resolution]));
         let total = |edge_factor: f64| {
             let degrees = 2.0 * edges.total * edge_factor;
             match objective {
                 Objective::Modularity => degrees * degrees * (1.0 + resolution),
-                Objective::Cpm => degrees + resolution * edge_factor * self.total_mass().powi(2),
+                Objective::Cpm => degrees + null_models * resolution * edge_factor * self.total_mass().powi(2),
             }
         };
         let edge_factor = edges.factor(edges.decimals).filter(|&factor| total(factor) < MAX_TOTAL_WEIGHT as f64 / 4.0);
@@ -221,9 +297,10 @@ impl Network {
 
     /// Each vertex that has a loop, with its weight.
     fn loops(&self) -> Vec<(usize, f64)> {
-        let mut loops: Vec<_> = self.edges.iter().filter(|edge| edge.u == edge.v).collect();
+        let of_run = |run: &[Pair]| run.iter().copied().filter(|edge| edge.u == edge.v).collect();
+        let mut loops = parallel::concat(parallel::map_tasks(self.edges.chunks(8 * GRAIN), of_run));
         loops.sort_unstable_by_key(|edge| edge.u);
-        let combine = |same: &[&Pair]| {
+        let combine = |same: &[Pair]| {
             let mut weights: Vec<_> = same.iter().map(|edge| edge.weight).collect();
             (same[0].u as usize, self.repeats.combine(&mut weights))
         };
@@ -234,21 +311,16 @@ impl Network {
     /// Between two sides, `m` takes the place of `2m`.
     fn modularity(
         &self,
-        edges: &Problem,
+        edges: &Layout,
         loops: &[(usize, f64)],
         (numerator, denominator): (f64, f64),
         is_whole: bool,
     ) -> Result<NullModel, Error> {
-        let mut degrees = vec![0.0; self.vertices];
-        edges.pairs().for_each(|Pair { u, v, weight }| {
-            degrees[u as usize] += weight;
-            degrees[v as usize] += weight;
-        });
+        let row = |v: usize| &edges.weight_bits[edges.offsets[v]..edges.offsets[v + 1]];
+        let mut degrees =
+            parallel::collect(self.vertices, |v| row(v).iter().fold(0.0, |sum, &bits| sum + from_bits(bits)));
         loops.iter().for_each(|&(v, weight)| degrees[v] += 2.0 * weight);
-        let sum: f64 = degrees.iter().sum();
-        if !sum.is_normal() {
-            return Err(Error::Invalid("modularity is not defined for a network with no edges".into()));
-        }
+        let sum = checked_total(degrees.iter().sum())?;
         // Modularity does not depend on the scale of the weights. Unless they are whole, make the mean degree 1.
         let unit = if is_whole { 1.0 } else { sum / self.vertices as f64 };
         degrees.iter_mut().for_each(|degree| *degree /= unit);
@@ -259,7 +331,8 @@ impl Network {
         };
         let per_edge = denominator * ends / unit;
         let constant = per_edge * loops.iter().map(|&(_, weight)| weight).sum::<f64>() - numerator * with_itself;
-        Ok(NullModel { per_edge, per_product: numerator, masses: degrees, constant, divisor: denominator * ends * m })
+        let (layers, divisor) = (Layers::default(), denominator * ends * m);
+        Ok(NullModel { per_edge, per_product: numerator, masses: degrees, layers, constant, divisor })
     }
 
     fn potts(&self, loops: &[(usize, f64)], (numerator, denominator): (f64, f64), edge_factor: f64) -> NullModel {
@@ -267,90 +340,18 @@ impl Network {
             per_edge: denominator,
             per_product: numerator * edge_factor,
             masses: self.masses.clone(),
+            layers: Layers::default(),
             constant: denominator * loops.iter().map(|&(_, weight)| weight).sum::<f64>(),
             divisor: denominator * edge_factor,
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use fastrand::Rng;
-
-    use super::*;
-    use crate::testing::for_each_partition;
-    use crate::{Effort, Settings, Status, solve};
-
-    /// The objective as its sources define it, cluster by cluster.
-    fn by_definition(network: &Network, objective: Objective, resolution: f64, labels: &[u32]) -> f64 {
-        let (edges, all) = (&network.edges, || 0..network.vertices);
-        let inside: f64 = edges.iter().filter(|e| labels[e.u as usize] == labels[e.v as usize]).map(|e| e.weight).sum();
-        let degree = |v: usize| {
-            edges
-                .iter()
-                .map(|e| e.weight * [e.u, e.v].iter().filter(|&&end| end as usize == v).count() as f64)
-                .sum::<f64>()
-        };
-        let mass = |v: usize| network.masses.get(v).copied().unwrap_or(1.0);
-        let together = all().flat_map(|u| all().map(move |v| (u, v))).filter(|&(u, v)| labels[u] == labels[v]);
-        let expected = together.filter(|&(u, v)| network.groups.is_empty() || network.groups[u] != network.groups[v]);
-        let m: f64 = edges.iter().map(|edge| edge.weight).sum();
-        match objective {
-            Objective::Modularity => {
-                let products: f64 = expected.map(|(u, v)| degree(u) * degree(v)).sum();
-                inside / m - resolution * products / (m * m) / if network.groups.is_empty() { 4.0 } else { 2.0 }
-            }
-            Objective::Cpm => {
-                inside - resolution * expected.filter(|(u, v)| u < v).map(|(u, v)| mass(u) * mass(v)).sum::<f64>()
-            }
-        }
-    }
-
-    #[test]
-    fn costs_and_bounds_agree_with_the_definitions() {
-        for seed in 0..400 {
-            let (rng, n) = (&mut Rng::with_seed(seed), 2 + seed as u32 % 5);
-            let (objective, is_bipartite) = (Objective::ALL[rng.usize(..2)], rng.u8(..3) == 0);
-            let unit = [1.0, 0.1, 1e-9 * std::f64::consts::E, 1e9 * std::f64::consts::PI][rng.usize(..4)];
-            let resolution = [0.0, 0.3, 1.0, 2.5, 1.0 / 3.0][rng.usize(..5)];
-            let ends = (0..2 * n).map(|_| (rng.u32(..n), rng.u32(..n), rng.u32(1..4))).chain([(0, 1, 1)]);
-            let ends = ends.filter(|(u, v, _)| !is_bipartite || u % 2 != v % 2);
-            let weight = |times: u32| if unit == 0.1 { f64::from(times) / 10.0 } else { f64::from(times) * unit };
-            let mut network =
-                Network::new(n as usize, ends.map(|(u, v, times)| Pair::new(u, v, weight(times))).collect());
-            network.groups = (0..n).filter(|_| is_bipartite).map(|v| v % 2).collect();
-            if objective == Objective::Cpm && rng.bool() {
-                network.masses = (0..n).map(|_| f64::from(rng.u8(..3))).collect();
-            }
-
-            let (problem, quality) = network.clone().into_problem(objective, resolution).unwrap();
-            assert!(problem.is_integral() || ![1.0, 0.1].contains(&unit) || resolution == 1.0 / 3.0, "{seed}");
-            let error = 1e-12 * if objective == Objective::Cpm { 100.0 * (unit + resolution) } else { 1.0 };
-            let mut best = f64::MIN;
-            for_each_partition(n as usize, |labels| {
-                let expected = by_definition(&network, objective, resolution, labels);
-                assert!((quality.at_cost(problem.cost(labels)) - expected).abs() <= error, "{seed}: {network:?}");
-                best = best.max(expected);
-            });
-            let solution = solve(&problem, &Settings::default().with_effort(Effort::Exact)).unwrap();
-            assert!(
-                solution.status == Status::Optimal && quality.at_cost(solution.lower_bound) >= best - error,
-                "{seed}"
-            );
-        }
-    }
-
-    #[test]
-    fn modularity_is_refused_where_it_is_not_defined() {
-        let network = |weight| Network::new(3, vec![Pair::new(0, 1, weight)]);
-        for (network, cause) in [
-            (network(0.0), "no edges"),
-            (network(-1.0), "negative"),
-            (network(1.0).masses(vec![1.0; 3]), "no masses"),
-            (network(1.0).groups(vec![0, 0, 1]), "bipartite"),
-            (network(1.0).groups(vec![0, 1, 2]), "bipartite"),
-        ] {
-            assert!(network.into_problem(Objective::Modularity, 1.0).unwrap_err().to_string().contains(cause));
-        }
+/// A sum of edge weights that modularity can be a share of.
+fn checked_total(sum: f64) -> Result<f64, Error> {
+    match sum {
+        _ if sum.is_normal() => Ok(sum),
+        f64::INFINITY => Err(Error::Overflow),
+        _ => Err(NetworkFault::NoEdges.into()),
     }
 }
