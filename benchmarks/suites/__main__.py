@@ -5,10 +5,10 @@
     python -m benchmarks.suites DATA target/release/corrclust exact --only 'exact01*' --seconds 1 --all-rows
 
 DATA holds the folders pace-exact, pace-heuristic, cplib, sparse, modularity and linkage, each with its reference.csv,
-and more/opengm-sub50.tar.xz. Runs use one thread unless a table says otherwise.
+the folder networks, and more/opengm-sub50.tar.xz. Runs use one thread unless a table says otherwise.
 Every clustering is costed again by `verify`, and a wrong cost or a bound above a known cost ends the benchmark.
 
-It needs GNU time, and `pip install numpy pyarrow scipy bioimage-cpp chszlablib igraph matplotlib`.
+It needs GNU time, and `pip install numpy pyarrow scipy bioimage-cpp chszlablib igraph networkit matplotlib`.
 """
 
 import argparse
@@ -37,7 +37,8 @@ SUITES = {
     "gaps": Suite("heuristics", 10, "PACE 2021 heuristic track: proven gaps"),
     "dense": Suite("heuristics", 10, "CP-Lib's challenging instances"),
     "tight": Suite("heuristics", 10, "CP-Lib's challenging instances: proven gaps"),
-    "networks": Suite("networks", 10, "Modularity against Leiden"),
+    "networks": Suite("networks", 10, "Modularity and its bound"),
+    "communities": Suite("networks", 10, "Large networks against NetworKit and Leiden"),
     "sparse": Suite("sparse", 10, "Sparse signed graphs against other heuristics"),
     "linkage": Suite("linkage", 60, "Record linkage"),
     "techniques": Suite("techniques", 0, "Each technique switched off; --only takes the names of switches"),
@@ -61,7 +62,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", metavar="GLOB", help="run the cases that match; may be repeated")
     parser.add_argument("--seconds", type=float, help="another time limit than the suite's")
     parser.add_argument("--all-rows", action="store_true", help="list every case, not only the notable ones")
-    parser.add_argument("--pairs", type=float, default=1e7, help="the largest graph of `scaling` (default: 1e7)")
+    parser.add_argument("--pairs", type=float, default=1e7, help="the largest generated graph (default: 1e7)")
     parser.add_argument("--baseline", type=Path, help="another build of the command, for `scaling` to compare with")
     parser.add_argument("--plot", type=Path, metavar="SVG", help="where `sparse` draws cost against time")
     args = parser.parse_intermixed_args()

@@ -45,11 +45,19 @@ def stats(pairs: Any, **options: Unpack[ReadOptions]) -> dict[str, Any]:
 
 
 class Sweep(list[dict[str, Any]]):
-    """One dict of figures for each threshold, which `pandas.DataFrame` takes. It shows itself as a table."""
+    """One dict of figures for each trial, which `pandas.DataFrame` takes. It shows itself as a table."""
 
     def __init__(self, text: str, rows: Iterable[dict[str, Any]]) -> None:
         super().__init__(rows)
         self._text = text
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The row that comes nearest to the wanted number of `communities`."""
+        for row in self:
+            if row.get("chosen"):
+                return row
+        raise AttributeError("only a sweep for a number of communities chooses a row")
 
     __repr__, _repr_pretty_ = Findings.__repr__, Findings._repr_pretty_
 
@@ -59,6 +67,8 @@ def sweep(
     thresholds: Iterable[float] = (),
     *,
     threshold_probabilities: Iterable[float] = (),
+    resolutions: Iterable[float] = (),
+    communities: int | None = None,
     truth: Any = None,
     sample: Sample | None = None,
     **options: Unpack[SweepOptions],
@@ -67,10 +77,23 @@ def sweep(
 
     With no thresholds, they are -6 to 6 for log-odds, 0.01 to 0.99 for probabilities, and otherwise the deciles of
     the weights. A `time_limit` is for each. `sample` is as for `Clustering.evaluate`.
+
+    A network, which may also be a `Problem`, has `resolutions` instead: by default 0.1 to 10 times a usual one. With
+    `communities`, the sweep seeks the resolution that gives so many; see `Sweep.chosen`. Each row's `agreement` is
+    its adjusted Rand index with the row before.
     """
-    if isinstance(pairs, Problem):
-        raise TypeError("a Problem has its threshold already; sweep the pairs that it was read from")
     reading, solving = split(options)
+    points = (list(thresholds), list(threshold_probabilities)), (list(resolutions), communities)
+    if communities is not None and communities < 1:
+        raise ValueError("communities must be at least 1")
+    if isinstance(pairs, Problem):
+        if pairs.summary["objective"] is None:
+            raise TypeError("a Problem has its threshold already; sweep the pairs that it was read from")
+        if any(points[0]) or reading.get("resolution") is not None:
+            raise ValueError("a sweep of a network takes resolutions, and no thresholds or single resolution")
+        table = None if truth is None else (pairs._clusters_table(truth), sample)
+        text, rows = _native.sweep(read(pairs, **reading)._native, {}, solving, *points, table)
+        return Sweep(text, json.loads(rows))
     order = _inputs.own_order(pairs, reading)
     source, vocabulary = _inputs.pairs_source(pairs, reading)
 
@@ -78,8 +101,12 @@ def sweep(
         """Only labels in order need these, and with them a second reading."""
         nonlocal source
         source = _native.Stored(source, in_memory=False)
-        return Problem(_native.Problem(source, reading | {"unlisted": 0}), vocabulary, order=order).records
+        return Problem(
+            _native.Problem(source, reading | ({} if reading.get("objective") else {"unlisted": 0})),
+            vocabulary,
+            order=order,
+        ).records
 
     truth = None if truth is None else (_inputs.clusters_table(truth, records, vocabulary), sample)
-    text, rows = _native.sweep(source, reading, solving, list(thresholds), list(threshold_probabilities), truth)
+    text, rows = _native.sweep(source, reading, solving, *points, truth)
     return Sweep(text, json.loads(rows))

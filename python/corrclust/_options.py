@@ -56,7 +56,11 @@ class _Effort(_Threads, total=False):
     seed: int
 
 
-class ReadOptions(_Weights, _Threads, total=False):
+class _Resolution(TypedDict, total=False):
+    resolution: float | None
+
+
+class ReadOptions(_Weights, _Threads, _Resolution, total=False):
     """The keywords of `corrclust.read`."""
 
     format: _Format | None
@@ -65,7 +69,8 @@ class ReadOptions(_Weights, _Threads, total=False):
     side_header: bool | None
     vertices: Any
     objective: Literal["modularity", "cpm"] | None
-    resolution: float | None
+    directed: bool | None
+    layer_column: str | int | None
     groups: Any
     bipartite: bool
     masses: Any
@@ -83,7 +88,7 @@ class ReadOptions(_Weights, _Threads, total=False):
     opaque_names: bool
 
 
-class SolveOptions(_Effort, total=False):
+class SolveOptions(_Effort, _Resolution, total=False):
     """The keywords of `Problem.solve`."""
 
     start: Any

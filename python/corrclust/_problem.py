@@ -68,13 +68,19 @@ class Problem:
         return dict(json.loads(self._native.stats()))
 
     def solve(self, **options: Unpack[SolveOptions]) -> Result:
-        """Cluster the records. `corrclust.solve` describes the keywords."""
+        """Cluster the records. `corrclust.solve` describes the keywords. A network takes another `resolution`."""
+        if (resolution := options.pop("resolution", None)) is not None:
+            return self.at_resolution(resolution).solve(**options)
         start, progress = options.pop("start", None), options.pop("progress", None)
         if progress is not None and not callable(progress):
             raise TypeError("progress must be a function")
         table = None if start is None else self._clusters_table(start)
         report = None if progress is None else lambda *figures: progress(Progress(*figures))
         return Result(self, _native.Solution(self._native, options, table, report))
+
+    def at_resolution(self, resolution: float) -> "Problem":
+        """The same network and rules at another resolution, just as if it had been read for that."""
+        return Problem(self._native.at_resolution(resolution), self._vocabulary, self._order)
 
     def clustering(self, clusters: Any) -> Clustering:
         """Take clusters from elsewhere, to cost, explain, evaluate or verify them.
@@ -129,7 +135,8 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
     Args:
         pairs: A path to any format that the command reads; a list of `(u, v, weight)` or `(u, v)`; NumPy arrays
             `(uv, weights)` on the vertices 0 to n - 1; a table (pandas, Polars, PyArrow, DuckDB, Splink, a dict of
-            columns); a square NumPy, SciPy or pandas matrix; a NetworkX or igraph graph; or a `Problem`.
+            columns); a square NumPy, SciPy or pandas matrix; a NetworkX or igraph graph; a list of such graphs or
+            matrices, as the layers of a network; or a `Problem`.
 
     Keyword Args:
         threshold: The value, on the input's own scale, from which on a pair counts as the same.
@@ -148,6 +155,9 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         vertices: Records to cluster even if they are in no pair; with `(uv, weights)`, their number.
         objective, resolution: Take the input as a network, and maximise its "modularity" or "cpm" (constant Potts
             model). A resolution above the default of 1 gives smaller communities.
+        directed: Each edge of the network leads from its first vertex to its second. That is so anyway for a directed
+            graph, and for a matrix that fills both triangles unequally.
+        layer_column: The column or edge attribute that names each edge's layer. The objective sums over the layers.
         groups: A group for some records, as a mapping, a table or a path. Unlisted pairs within one weigh nothing.
         bipartite: The two ends of the pairs are two sides, `left` and `right`, and each side is such a group.
         masses: A number for each record, in the same forms. An unlisted pair weighs `unlisted` times its ends' masses.
@@ -181,11 +191,15 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
     """
     settings: dict[str, Any] = dict(options)
     if isinstance(pairs, Problem):
+        resolution = settings.pop("resolution", None)
         if unused := [
             name for name, value in settings.items() if name not in ("threads", "memory_limit") and value is not None
         ]:
             raise TypeError(f"{unused[0]} cannot change a Problem that is already read")
-        return pairs
+        return pairs if resolution is None else pairs.at_resolution(resolution)
     order = _inputs.own_order(pairs, settings)
     source, vocabulary = _inputs.pairs_source(pairs, settings)
-    return Problem(_native.Problem(source, settings), vocabulary, order)
+    problem = Problem(_native.Problem(source, settings), vocabulary, order)
+    if options.get("directed") is False and problem.summary["directed"]:
+        raise ValueError("directed: this network is directed; add a matrix to its transpose to make it undirected")
+    return problem

@@ -96,7 +96,13 @@ def test_a_biadjacency_matrix_is_a_bipartite_network():
 @pytest.mark.parametrize(
     ("network", "options", "cause"),
     [
-        (nx.DiGraph([(0, 1), (1, 2)]), {"objective": "modularity"}, "directed"),
+        (nx.Graph([(0, 1), (1, 2)]), {"objective": "modularity", "directed": True}, "undirected"),
+        (np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]]), {"objective": "modularity", "directed": False}, "transpose"),
+        ([(0, 1)], {"directed": True}, "objective"),
+        (np.eye(3), {"objective": "modularity", "layer_column": "kind"}, "no columns"),
+        ([nx.Graph([(0, 1)]), nx.DiGraph([(0, 1)])], {"objective": "modularity"}, "some layers are directed"),
+        ([np.eye(2), np.eye(3)], {"objective": "modularity"}, "of one size"),
+        (pd.DataFrame({"u": [0], "v": [1], "kind": [None]}), {"objective": "cpm", "layer_column": "kind"}, "missing"),
         ([(0, 1, -1)], {"objective": "modularity"}, "negative"),
         ([(0, 1)], {"objective": "modularity", "unlisted": -1}, "unlisted"),
         ([(0, 1)], {"objective": "cpm", "lifted": [(0, 1, 1)]}, "lifted"),

@@ -107,13 +107,16 @@ pub fn evaluation_json(evaluation: &Evaluation) -> Value {
 }
 
 pub(crate) fn with_grades(mut object: Value, grade: &Grade, components: &Grade) -> Value {
-    for (prefix, grade) in [("", grade), ("components_", components)] {
-        let scores = grade.scores.iter().flat_map(|scores| scores.named()).map(|(name, score)| (name, json!(score)));
-        for (name, value) in
-            [("clusters", json!(grade.clusters)), ("largest", json!(grade.largest))].into_iter().chain(scores)
-        {
-            object[format!("{prefix}{name}")] = value;
-        }
-    }
+    add_grade(&mut object, "", grade);
+    add_grade(&mut object, "components_", components);
     object
+}
+
+pub(crate) fn add_grade(object: &mut Value, prefix: &str, grade: &Grade) {
+    let scores = grade.scores.iter().flat_map(|scores| scores.named()).map(|(name, score)| (name, json!(score)));
+    for (name, value) in
+        [("clusters", json!(grade.clusters)), ("largest", json!(grade.largest))].into_iter().chain(scores)
+    {
+        object[format!("{prefix}{name}")] = value;
+    }
 }

@@ -1,5 +1,7 @@
 //! A problem together with what its input called things.
 
+use std::sync::Arc;
+
 use corrclust::{Problem, Quality, Repeats};
 use corrclust_io::{Format, Ids, Named, Scale, quote};
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,8 @@ use serde_json::{Value, json};
 
 use crate::Attained;
 use crate::context::Context;
+use crate::networks::{Edges, NetworkKind};
+use crate::report::counted;
 use crate::rules::Binding;
 
 /// An input, ready to solve.
@@ -18,7 +22,9 @@ pub struct Dataset {
     pub ids: Ids,
     /// How the input was understood.
     pub reading: Reading,
-    pub(crate) binding: Binding,
+    pub(crate) binding: Arc<Binding>,
+    /// Those of a network that may be wanted at another resolution.
+    pub(crate) edges: Option<Arc<Edges>>,
 }
 
 /// How an input was understood.
@@ -42,6 +48,8 @@ pub struct Reading {
     /// For a network, the way from a cost to its objective.
     #[serde(with = "crate::stored")]
     pub quality: Option<Quality>,
+    /// For a network, its directions, layers and loops.
+    pub network: NetworkKind,
     /// How the scores became weights, unless those are plain.
     pub(crate) context: Option<Context>,
     /// Anything else that the user should know, such as lines that were passed over.
@@ -59,6 +67,7 @@ impl Reading {
             joins_ties: false,
             repeats: Repeats::default(),
             quality: None,
+            network: NetworkKind::default(),
             context: None,
             notes: Vec::new(),
         }
@@ -69,7 +78,7 @@ impl Dataset {
     /// A problem that was made, not read: as if from a `.gr` file, on the ids `1..=n`.
     pub fn made(problem: Problem) -> Self {
         let reading = Reading::plain(Format::Gr, Some(Scale::Linear));
-        Self { ids: Ids::numbered(problem.vertex_count()), problem, reading, binding: Binding::default() }
+        Self { ids: Ids::numbered(problem.vertex_count()), problem, reading, binding: Arc::default(), edges: None }
     }
 
     /// For a network, a cost and its lower bound in the terms of the objective.
@@ -99,6 +108,9 @@ impl Dataset {
             "unlisted": problem.unlisted(),
             "objective": reading.quality.map(|quality| quality.objective().name()),
             "resolution": reading.quality.map(|quality| quality.resolution()),
+            "directed": reading.network.is_directed,
+            "layers": reading.network.layers,
+            "loops": reading.network.loops,
             "groups": self.group_count(),
             "masses": !problem.masses().is_empty(),
             "vertices": problem.vertex_count(),
@@ -143,7 +155,14 @@ impl Dataset {
         let weights = match reading.quality {
             Some(quality) => {
                 let edges = if reading.scale.is_some() { "edges as listed" } else { "1 for each edge" };
-                format!("{edges}; {} at resolution {}", quality.objective().name(), quality.resolution())
+                let directed = if reading.network.is_directed { "directed " } else { "" };
+                let layers =
+                    reading.network.layers.map_or(String::new(), |count| format!(", over {}", counted(count, "layer")));
+                format!(
+                    "{edges}; {directed}{} at resolution {}{layers}",
+                    quality.objective().name(),
+                    quality.resolution()
+                )
             }
             None if reading.context.is_some() => self.describe_context(&listed),
             None => {

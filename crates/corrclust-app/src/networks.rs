@@ -1,21 +1,29 @@
 //! Inputs that are networks, and answers in the terms of their objective.
 
+use std::sync::Arc;
+
 use corrclust::{Network, Objective, Pair, Problem, Quality};
 use corrclust_io::{Error, Named, Result, Scale};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::attributes::Attributes;
-use crate::{Options, Reading, Weighting};
+use crate::{Dataset, Options, Reading, Weighting};
 
 /// Refuses the options that have no meaning for a network, or none without one.
 pub(crate) fn check(options: &Options) -> Result<()> {
     if options.objective.is_none() {
-        let error = || Error::in_option("resolution", "is for networks").advise("if the input is one", "objective");
-        return options.resolution.map_or(Ok(()), |_| Err(error()));
+        let given = [
+            ("resolution", options.resolution.is_some()),
+            ("directed", options.directed),
+            ("layer_column", options.layer_column.is_some()),
+        ];
+        return given
+            .into_iter()
+            .find(|&(_, is_given)| is_given)
+            .map_or(Ok(()), |(name, _)| Err(only_for_networks(name)));
     }
-    if options.resolution.is_some_and(|resolution| !(resolution >= 0.0 && resolution.is_finite())) {
-        return Err(Error::in_option("resolution", "must be a finite number from zero up"));
-    }
+    options.resolution.map_or(Ok(()), check_resolution)?;
     let others = [
         ("threshold", options.threshold.is_some()),
         ("threshold_probability", options.threshold_probability.is_some()),
@@ -31,23 +39,106 @@ pub(crate) fn check(options: &Options) -> Result<()> {
         .map_or(Ok(()), |(name, _)| Err(Error::conflict("objective", name)))
 }
 
-/// Makes a problem of the edges of a network, and says in `reading` how.
-pub(crate) fn weigh(
-    (vertices, edges): (usize, Vec<Pair>),
-    attributes: &Attributes,
-    objective: Objective,
-    reading: &mut Reading,
-    options: &Options,
-) -> Result<Problem> {
-    if let Some(scale) = reading.scale.filter(|scale| !matches!(scale, Scale::Linear | Scale::Probability)) {
-        let error = Error::ambiguous(format_args!("the scale {} does not say how strong an edge is", scale.name()));
-        return Err(error.advise("if these numbers do", "scale=linear").advise("to ignore them", "unweighted"));
+pub(crate) fn only_for_networks(option: &'static str) -> Error {
+    Error::in_option(option, "is for networks").advise("if the input is one", "objective")
+}
+
+fn check_resolution(resolution: f64) -> Result<()> {
+    match resolution >= 0.0 && resolution.is_finite() {
+        true => Ok(()),
+        false => Err(Error::in_option("resolution", "must be a finite number from zero up")),
     }
-    let network = Network::new(vertices, edges).repeats(reading.repeats);
-    let network = network.masses(attributes.masses.clone()).groups(attributes.groups.clone());
-    let (problem, quality) = network.into_problem(objective, options.resolution.unwrap_or(1.0))?;
-    reading.quality = Some(quality);
-    Ok(problem)
+}
+
+/// What kind of network an input is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NetworkKind {
+    /// Whether each edge leads from its first vertex to its second.
+    pub is_directed: bool,
+    /// The number of layers, if its edges name them.
+    pub layers: Option<usize>,
+    /// How many listings lead from a vertex to itself.
+    pub loops: usize,
+}
+
+/// The edges of a network as they were read, which can be weighed at any resolution.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Edges {
+    vertices: usize,
+    #[serde(with = "crate::stored")]
+    pairs: Vec<Pair>,
+    /// That of each pair, or none.
+    layers: Vec<u32>,
+    masses: Vec<f64>,
+    groups: Vec<u32>,
+}
+
+impl Edges {
+    pub fn new(vertices: usize, pairs: Vec<Pair>, layers: Vec<u32>, attributes: &Attributes) -> Self {
+        Self { vertices, pairs, layers, masses: attributes.masses.clone(), groups: attributes.groups.clone() }
+    }
+
+    /// Notes in `reading` what a user should know of them, or refuses their scale.
+    pub fn describe(&self, reading: &mut Reading) -> Result<()> {
+        if let Some(scale) = reading.scale.filter(|scale| !matches!(scale, Scale::Linear | Scale::Probability)) {
+            let error = Error::ambiguous(format_args!("the scale {} does not say how strong an edge is", scale.name()));
+            return Err(error.advise("if these numbers do", "scale=linear").advise("to ignore them", "unweighted"));
+        }
+        let loops = self.pairs.iter().filter(|pair| pair.u == pair.v && pair.weight != 0.0).count();
+        reading.network.loops = loops;
+        reading.network.layers = self.layers.iter().max().map(|&last| last as usize + 1);
+        let hint = if loops >= self.vertices {
+            "; Seurat skips those on its graphs' diagonal, so remove them to match it"
+        } else {
+            ""
+        };
+        reading.notes.extend(
+            (loops > 0).then(|| format!("loops, which count as edges within their communities: {loops}{hint}")),
+        );
+        Ok(())
+    }
+
+    /// Makes a problem of them, and says in `reading` how.
+    pub fn weigh(self, objective: Objective, resolution: f64, reading: &mut Reading) -> Result<Problem> {
+        let network =
+            Network::new(self.vertices, self.pairs).repeats(reading.repeats).masses(self.masses).groups(self.groups);
+        let network = network.directed(reading.network.is_directed).layers(self.layers);
+        let (problem, quality) = network.into_problem(objective, resolution)?;
+        reading.quality = Some(quality);
+        Ok(problem)
+    }
+
+    /// The mean weight of an edge, for the product of two mean masses.
+    pub fn typical_density(&self) -> f64 {
+        let mean_weight = self.pairs.iter().map(|pair| pair.weight.abs()).sum::<f64>() / self.pairs.len() as f64;
+        let mean_mass =
+            if self.masses.is_empty() { 1.0 } else { self.masses.iter().sum::<f64>() / self.vertices as f64 };
+        mean_weight / mean_mass / mean_mass
+    }
+}
+
+impl Dataset {
+    /// The same network and rules at another resolution, just as if it had been read for that. It must come from
+    /// [`crate::read_and_keep`].
+    pub fn at_resolution(&self, resolution: f64) -> Result<Self> {
+        check_resolution(resolution)?;
+        let ((edges, objective), mut reading) = (self.kept_network()?, self.reading.clone());
+        let problem =
+            self.binding.impose(Edges::clone(edges).weigh(objective, resolution, &mut reading)?, &self.ids)?;
+        Ok(Self {
+            problem,
+            ids: self.ids.clone(),
+            reading,
+            binding: self.binding.clone(),
+            edges: Some(Arc::clone(edges)),
+        })
+    }
+
+    pub(crate) fn kept_network(&self) -> Result<(&Arc<Edges>, Objective)> {
+        let quality = self.reading.quality.ok_or_else(|| only_for_networks("resolution"))?;
+        let edges = self.edges.as_ref().ok_or_else(|| Error::new("the edges of this network were not kept"))?;
+        Ok((edges, quality.objective()))
+    }
 }
 
 /// A cost and its lower bound, as the objective of a network.

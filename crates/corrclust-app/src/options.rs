@@ -88,6 +88,12 @@ pub struct Options {
     /// The objective's resolution; a higher one gives smaller communities [default: 1]
     #[arg(long, value_name = "R", allow_hyphen_values = true, help_heading = "Model")]
     pub resolution: Option<f64>,
+    /// Each edge of the network leads from its first vertex to its second [default: if a matrix is not symmetric]
+    #[arg(long, help_heading = "Model")]
+    pub directed: bool,
+    /// The column that names each edge's layer; the objective sums over the layers
+    #[arg(long, value_name = "COLUMN", help_heading = "Model")]
+    pub layer_column: Option<String>,
     /// A table `id,group`; an unlisted pair within a group weighs nothing
     #[arg(long, value_name = "FILE", help_heading = "Model")]
     pub groups: Option<Table>,
@@ -199,6 +205,8 @@ impl Options {
             source_columns: self.source_columns.clone(),
             two_tables: self.two_tables || self.bipartite,
             network: self.objective.is_some(),
+            directed: self.directed,
+            layer_column: self.layer_column.clone(),
             weight_column: self.weight_column.clone(),
             unweighted: self.unweighted,
             scale: self.scale,

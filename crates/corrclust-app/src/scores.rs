@@ -1,16 +1,27 @@
 //! From an input and its options to a [`Dataset`]: read the pairs, read what goes with them, then weigh them.
 
+use std::sync::Arc;
+
 use corrclust::{Pair, Problem, Repeats, parallel};
 use corrclust_io::{Figures, Ids, Input, Listing, Result, Survey};
 
 use crate::attributes::{AttributeTables, Attributes};
 use crate::lifted::LiftedPairs;
+use crate::networks::Edges;
 use crate::rules::{Binding, RuleTables};
-use crate::{Dataset, Options, Reading, networks, weights};
+use crate::{Dataset, Options, Reading, weights};
 
 /// Reads an input, and the tables that the options name.
 pub fn read(input: Input, options: &Options) -> Result<Dataset> {
     Scores::with(input, options, |scores| scores.into_dataset(options))
+}
+
+/// The same, but a network keeps its edges too, for [`Dataset::at_resolution`].
+pub fn read_and_keep(input: Input, options: &Options) -> Result<Dataset> {
+    Scores::with(input, options, |scores| {
+        let edges = options.objective.map(|_| Arc::new(scores.edges(scores.pairs.clone())));
+        Ok(Dataset { edges, ..scores.into_dataset(options)? })
+    })
 }
 
 /// Makes a dataset of some pairs of a table, as the whole would be read: `figures` are those of all its scores.
@@ -25,6 +36,8 @@ pub fn read_sample(sample: Listing, figures: Figures, options: &Options) -> Resu
 pub(crate) struct Scores {
     pub ids: Ids,
     pub pairs: Vec<Pair>,
+    /// That of each pair, or none.
+    layers: Vec<u32>,
     pub reading: Reading,
     pub binding: Binding,
     pub attributes: Attributes,
@@ -62,6 +75,7 @@ impl Scores {
         for listing in [&mut listing].into_iter().chain(lifted.as_mut().map(|lifted| &mut lifted.listing)) {
             listing.remove(rule_tables.earlier.deleted())?;
         }
+        let (is_directed, layers) = (listing.is_directed, std::mem::take(&mut listing.layers));
         let Listing { ids, mut pairs, format, scale, unlisted, repeats, masses, rules, columns, mut notes, .. } =
             listing;
         let mut binding = rule_tables.bind(rules, &ids, options)?;
@@ -82,14 +96,20 @@ impl Scores {
         let attributes = attributes.attributes(&ids, is_bipartite, masses)?;
         notes.extend(ids.is_empty().then(|| "the input has no records".into()));
         let repeats = options.repeats.or(repeats).or(options.objective.map(|_| Repeats::Sum)).unwrap_or_default();
-        let reading = Reading { columns, repeats, notes, ..Reading::plain(format, scale) };
-        Ok(Self { ids, pairs, reading, binding, attributes, lifted, unlisted, survey })
+        let mut reading = Reading { columns, repeats, notes, ..Reading::plain(format, scale) };
+        reading.network.is_directed = options.directed || is_directed;
+        Ok(Self { ids, pairs, layers, reading, binding, attributes, lifted, unlisted, survey })
     }
 
     fn into_dataset(mut self, options: &Options) -> Result<Dataset> {
         let pairs = std::mem::take(&mut self.pairs);
         let (problem, reading) = crate::choice::weigh(&self, pairs, options)?;
-        Ok(Dataset { problem, ids: self.ids, reading, binding: self.binding })
+        Ok(Dataset { problem, ids: self.ids, reading, binding: Arc::new(self.binding), edges: None })
+    }
+
+    /// These pairs or a copy, as the edges of a network.
+    fn edges(&self, pairs: Vec<Pair>) -> Edges {
+        Edges::new(self.ids.len(), pairs, self.layers.clone(), &self.attributes)
     }
 
     /// The problem that `pairs`, which are these or a copy, make at the threshold of the options.
@@ -101,7 +121,9 @@ impl Scores {
         let mut reading = self.reading.clone();
         let problem = match options.objective {
             Some(objective) => {
-                networks::weigh((self.ids.len(), pairs), &self.attributes, objective, &mut reading, options)?
+                let edges = self.edges(pairs);
+                edges.describe(&mut reading)?;
+                edges.weigh(objective, options.resolution.unwrap_or(1.0), &mut reading)?
             }
             None => {
                 let problem =

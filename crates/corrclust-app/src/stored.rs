@@ -2,15 +2,26 @@
 //!
 //! The layout follows the fields of [`Reading`] and [`Binding`]. Whoever changes those must raise [`VERSION`].
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use corrclust::{Limits, Pair, Problem, Quality, Repeats, Rules, Vertex};
 use corrclust_io::{Error, Format, Ids, Named, Result, Scale};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::networks::Edges;
 use crate::rules::Binding;
 use crate::{Dataset, Reading};
 
 const VERSION: u8 = 3;
+
+/// What a problem is made of again.
+#[derive(Serialize, Deserialize)]
+enum Source<'a> {
+    Weights(Weights),
+    Network(Cow<'a, Edges>),
+}
 
 /// The weights of a problem.
 #[derive(Serialize, Deserialize)]
@@ -22,22 +33,38 @@ struct Weights {
     groups: Vec<u32>,
 }
 
-impl Dataset {
-    /// What [`Self::from_bytes`] takes.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let problem = &self.problem;
+impl Weights {
+    fn of(problem: &Problem) -> Result<Self> {
+        problem.check_unlayered("a dataset that has not kept its edges")?;
         let pairs = |are_main: bool| {
             let of_kind = problem.pairs().filter(|pair| problem.is_main_pair(pair.u, pair.v) == are_main);
             of_kind.map(|pair| (pair.u, pair.v, pair.weight)).collect()
         };
-        let weights = Weights {
+        Ok(Self {
             main: pairs(true),
             lifted: problem.lifted_pairs().map(|_| pairs(false)),
             unlisted: problem.unlisted(),
             masses: problem.masses().to_vec(),
             groups: problem.groups().to_vec(),
+        })
+    }
+
+    fn into_problem(self, vertices: usize) -> Result<Problem> {
+        let builder = Problem::builder(vertices, Vec::from_plain(self.main)?).unlisted(self.unlisted);
+        let problem = builder.masses(self.masses).groups(self.groups).build()?;
+        let Some(lifted) = self.lifted else { return Ok(problem) };
+        Ok(problem.with_lifted(Vec::from_plain(lifted)?, Repeats::Sum)?)
+    }
+}
+
+impl Dataset {
+    /// What [`Self::from_bytes`] takes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let source = match &self.edges {
+            Some(edges) => Source::Network(Cow::Borrowed(edges)),
+            None => Source::Weights(Weights::of(&self.problem)?),
         };
-        postcard::to_allocvec(&(VERSION, weights, &self.reading, &self.binding)).map_err(Error::new)
+        postcard::to_allocvec(&(VERSION, source, &self.reading, &*self.binding)).map_err(Error::new)
     }
 
     /// The dataset with these ids that gave the bytes.
@@ -45,15 +72,17 @@ impl Dataset {
         let Some(bytes) = bytes.strip_prefix(&[VERSION]) else {
             return Err(Error::new("this was pickled by another release of corrclust; load it with that one"));
         };
-        let (weights, reading, binding): (Weights, Reading, Binding) =
+        let (source, mut reading, binding): (Source, Reading, Binding) =
             postcard::from_bytes(bytes).map_err(Error::new)?;
-        let pairs = |pairs: Vec<_>| pairs.into_iter().map(|(u, v, weight)| Pair::new(u, v, weight)).collect();
-        let builder = Problem::builder(ids.len(), pairs(weights.main)).unlisted(weights.unlisted);
-        let mut problem = builder.masses(weights.masses).groups(weights.groups).build()?;
-        if let Some(lifted) = weights.lifted {
-            problem = problem.with_lifted(pairs(lifted), Repeats::Sum)?;
-        }
-        Ok(Self { problem: binding.impose(problem, &ids)?, ids, reading, binding })
+        let (problem, edges) = match (source, reading.quality) {
+            (Source::Weights(weights), _) => (weights.into_problem(ids.len())?, None),
+            (Source::Network(edges), Some(quality)) => {
+                let edges = Arc::new(edges.into_owned());
+                (Edges::clone(&edges).weigh(quality.objective(), quality.resolution(), &mut reading)?, Some(edges))
+            }
+            (Source::Network(_), None) => return Err(Error::new("this pickled network has no objective")),
+        };
+        Ok(Self { problem: binding.impose(problem, &ids)?, ids, reading, binding: Arc::new(binding), edges })
     }
 }
 
@@ -113,6 +142,18 @@ impl<T: Stored> Stored for Option<T> {
 
     fn from_plain(plain: Self::Plain) -> Result<Self> {
         plain.map(T::from_plain).transpose()
+    }
+}
+
+impl Stored for Vec<Pair> {
+    type Plain = Vec<(Vertex, Vertex, f64)>;
+
+    fn to_plain(&self) -> Self::Plain {
+        self.iter().map(|pair| (pair.u, pair.v, pair.weight)).collect()
+    }
+
+    fn from_plain(plain: Self::Plain) -> Result<Self> {
+        Ok(plain.into_iter().map(|(u, v, weight)| Pair::new(u, v, weight)).collect())
     }
 }
 

@@ -1,4 +1,4 @@
-//! One input clustered at several thresholds, with connected components alongside.
+//! One input clustered at several thresholds, with connected components alongside, or a network at several resolutions.
 
 use std::sync::atomic::Ordering;
 
@@ -7,10 +7,12 @@ use corrclust::{Control, Problem, Settings};
 use corrclust_io::{Error, Input, Result, Scale};
 use serde_json::{Value, json};
 
-use crate::Options;
 use crate::assess::{TruthTable, read_truth, with_grades};
+use crate::networks::only_for_networks;
+use crate::report::{resolutions_text, sweep_text};
 use crate::run::run_problem;
 use crate::scores::Scores;
+use crate::{Options, ResolutionTrial, Resolutions, read_and_keep, sweep_resolutions};
 
 /// The thresholds of a sweep. With none, they are chosen to suit the input.
 #[derive(Clone, Debug, Default)]
@@ -21,9 +23,45 @@ pub struct Thresholds {
     pub probabilities: Vec<f64>,
 }
 
-/// Clusters an input at each threshold. It is read once, and each trial is what a single run gives.
-/// A stopped sweep gives the trials that it finished.
+/// The trials of a sweep.
+#[derive(Clone, Debug)]
+pub enum Sweep {
+    /// One for each threshold.
+    Thresholds(Vec<Trial>),
+    /// One for each resolution of a network.
+    Resolutions(Vec<ResolutionTrial>),
+}
+
+/// Clusters an input at each threshold, or a network at each resolution. It is read once, and each trial is what a
+/// single run gives. A stopped sweep gives the trials that it finished.
 pub fn sweep(
+    input: Input,
+    options: &Options,
+    (thresholds, resolutions): (&Thresholds, &Resolutions),
+    truth: Option<&TruthTable>,
+    settings: &Settings,
+    control: Control,
+) -> Result<Sweep> {
+    if options.objective.is_none() {
+        if resolutions.are_given() {
+            return Err(only_for_networks(if resolutions.values.is_empty() { "communities" } else { "resolutions" }));
+        }
+        return sweep_thresholds(input, options, thresholds, truth, settings, control).map(Sweep::Thresholds);
+    }
+    if !thresholds.values.is_empty() || !thresholds.probabilities.is_empty() {
+        return Err(
+            Error::new("a network has no thresholds").advise("for smaller or larger communities", "resolutions")
+        );
+    }
+    if options.resolution.is_some() {
+        return Err(Error::new("a sweep takes no single resolution").advise("for several", "resolutions"));
+    }
+    resolutions.check()?;
+    let network = read_and_keep(input, options)?;
+    sweep_resolutions(&network, resolutions, truth, settings, control).map(Sweep::Resolutions)
+}
+
+fn sweep_thresholds(
     input: Input,
     options: &Options,
     thresholds: &Thresholds,
@@ -79,11 +117,25 @@ fn usual_thresholds(scores: &Scores) -> Result<Vec<f64>> {
     })
 }
 
-/// A sweep as a JSON array, with one flat object for each threshold.
-pub fn sweep_json(trials: &[Trial]) -> Value {
-    let row = |Trial { threshold, cost, lower_bound, status, grade, components }: &Trial| {
-        let head = json!({ "threshold": threshold, "cost": cost, "lower_bound": lower_bound, "status": status.name() });
-        with_grades(head, grade, components)
-    };
-    trials.iter().map(row).collect()
+impl Sweep {
+    /// A table with one line for each trial.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Thresholds(trials) => sweep_text(trials),
+            Self::Resolutions(trials) => resolutions_text(trials),
+        }
+    }
+
+    /// An array with one flat object for each trial.
+    pub fn json(&self) -> Value {
+        let row = |Trial { threshold, cost, lower_bound, status, grade, components }: &Trial| {
+            let head =
+                json!({ "threshold": threshold, "cost": cost, "lower_bound": lower_bound, "status": status.name() });
+            with_grades(head, grade, components)
+        };
+        match self {
+            Self::Thresholds(trials) => trials.iter().map(row).collect(),
+            Self::Resolutions(trials) => trials.iter().map(ResolutionTrial::json).collect(),
+        }
+    }
 }

@@ -36,8 +36,12 @@ pub struct ReadOptions {
     pub unweighted: bool,
     /// What the weights mean.
     pub scale: Option<Scale>,
-    /// The input is an undirected network: list each edge once, with loops, and take a zero in a matrix as no edge.
+    /// The input is a network: list each edge once, with loops, and take a zero in a matrix as no edge.
     pub network: bool,
+    /// Its edges have directions, so every entry of a matrix is one.
+    pub directed: bool,
+    /// The column that names the layer of each edge.
+    pub layer_column: Option<String>,
     /// The columns of side tables. A table goes by the last of these that fits it.
     pub side_columns: Vec<SideColumns>,
     /// Whether a side table has a header, where its first row leaves that open.
@@ -88,7 +92,11 @@ impl ReadOptions {
 
     /// Whether an option says which columns to read, which only a table has.
     pub(crate) fn picks_columns(&self) -> bool {
-        self.id_columns.is_some() || self.source_columns.is_some() || self.weight_column.is_some() || self.unweighted
+        self.id_columns.is_some()
+            || self.source_columns.is_some()
+            || self.weight_column.is_some()
+            || self.unweighted
+            || self.layer_column.is_some()
     }
 }
 

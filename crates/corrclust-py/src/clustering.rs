@@ -6,7 +6,7 @@ use std::sync::Arc;
 use corrclust::analysis::{self, Evidence, Partition, Reason, Rule};
 use corrclust::{Progress, Status, Vertex};
 use corrclust_app::{Clustered, Shown, report};
-use corrclust_app::{Dataset, Review, SampleKind, Thresholds, TruthTable};
+use corrclust_app::{Dataset, Resolutions, Review, SampleKind, Sweep, Thresholds, TruthTable};
 use corrclust_io::{Named, Output, TableFormat};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -258,17 +258,29 @@ pub fn sweep(
     source: &Bound<PyAny>,
     reading: &Bound<PyDict>,
     solving: &Bound<PyDict>,
-    values: Vec<f64>,
-    probabilities: Vec<f64>,
+    thresholds: (Vec<f64>, Vec<f64>),
+    resolutions: (Vec<f64>, Option<usize>),
     truth: Option<Truth>,
 ) -> PyResult<Account> {
-    let (options, settings, source) = (read_options(reading)?, settings(solving)?, Source::new(source)?);
-    let (truth, thresholds) = (truth.map(truth_table).transpose()?, Thresholds { values, probabilities });
-    let trials = run_watched(py, Length::Any, None, move |control| {
-        source.lend(|input| corrclust_app::sweep(input, &options, &thresholds, truth.as_ref(), &settings, control))
-    });
+    let (options, settings) = (read_options(reading)?, settings(solving)?);
+    let thresholds = Thresholds { values: thresholds.0, probabilities: thresholds.1 };
+    let resolutions = Resolutions { values: resolutions.0, communities: resolutions.1 };
+    let truth = truth.map(truth_table).transpose()?;
+    let trials = if let Ok(problem) = source.cast::<Problem>() {
+        let network = Arc::clone(&problem.get().0);
+        run_watched(py, Length::Any, None, move |control| {
+            corrclust_app::sweep_resolutions(&network, &resolutions, truth.as_ref(), &settings, control)
+                .map(Sweep::Resolutions)
+        })
+    } else {
+        let source = Source::new(source)?;
+        run_watched(py, Length::Any, None, move |control| {
+            let points = (&thresholds, &resolutions);
+            source.lend(|input| corrclust_app::sweep(input, &options, points, truth.as_ref(), &settings, control))
+        })
+    };
     let trials = trials?.map_err(raise)?;
-    Ok((report::sweep_text(&trials), corrclust_app::sweep_json(&trials).to_string()))
+    Ok((trials.text(), trials.json().to_string()))
 }
 
 fn relation_details(relation: &analysis::Relation) -> Value {

@@ -44,9 +44,14 @@ impl Problem {
     #[new]
     fn new(py: Python, source: &Bound<PyAny>, options: &Bound<PyDict>) -> PyResult<Self> {
         let (options, source) = (read_options(options)?, Source::new(source)?);
-        let dataset =
-            run(py, source.length(py, &options), move || source.lend(|input| corrclust_app::read(input, &options)))?;
+        let dataset = run(py, source.length(py, &options), move || {
+            source.lend(|input| corrclust_app::read_and_keep(input, &options))
+        })?;
         Ok(Self(Arc::new(dataset.map_err(raise)?)))
+    }
+
+    fn at_resolution(&self, py: Python, resolution: f64) -> PyResult<Self> {
+        self.pass(py, move |dataset| dataset.at_resolution(resolution)).map(|dataset| Self(Arc::new(dataset)))
     }
 
     fn __len__(&self) -> usize {
@@ -79,6 +84,7 @@ impl Problem {
 
     fn stats(&self, py: Python) -> PyResult<String> {
         let dataset = Arc::clone(&self.0);
+        dataset.problem.check_unlayered("stats").map_err(raise)?;
         run(py, Length::Any, move || corrclust_app::stats_summary(&Stats::of(&dataset.problem)).to_string())
     }
 

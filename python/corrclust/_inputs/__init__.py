@@ -11,7 +11,7 @@ import numpy as np
 
 from .._native import Stored
 from .._vocabulary import Vocabulary
-from . import graphs, lists, matrices, tables
+from . import graphs, layers, lists, matrices, tables
 from .columns import is_a, listed
 from .side import clusters_table, convert_side_tables
 from .tables import table
@@ -23,6 +23,8 @@ def own_order(pairs: Any, options: dict[str, Any]) -> list[Any] | None:
     """The records of an input that gives each both a name and a place, so that its labels must be in that order."""
     if is_a(pairs, "igraph", "Graph") and "name" in pairs.vs.attributes():
         return listed(pairs.vs["name"])
+    if layers.are_layers(pairs):
+        return own_order(pairs[0], options)
     if is_a(pairs, "pandas", "DataFrame") and matrices.is_matrix_frame(pairs, options):
         return listed(matrices.row_labels(pairs, options))
     return None
@@ -31,7 +33,9 @@ def own_order(pairs: Any, options: dict[str, Any]) -> list[Any] | None:
 def pairs_source(pairs: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary | None]:
     """Convert the pairs, and in `options` the tables that go with them."""
     vocabulary, order = None, own_order(pairs, options)
-    if matrices.are_arrays(pairs):
+    if layers.are_layers(pairs):
+        source, vocabulary = layers.from_layers(pairs, options)
+    elif matrices.are_arrays(pairs):
         source = matrices.from_arrays(pairs[0], pairs[1], options)
     elif isinstance(pairs, np.ndarray) and pairs.dtype.names is None:
         source = matrices.from_dense(pairs, options)
@@ -47,6 +51,6 @@ def pairs_source(pairs: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary |
         source, vocabulary = lists.from_rows(listed(pairs.items() if lists.is_keyed_by_pairs(pairs) else pairs))
     elif is_a(source, "pyarrow", "Table") or is_a(source, "polars", "DataFrame"):
         source = Stored(source, in_memory=True)
-    is_numbered = isinstance(source, tuple) or is_a(pairs, "igraph", "Graph")
+    is_numbered = isinstance(source, tuple) or is_a(pairs, "igraph", "Graph") or layers.are_numbered(pairs)
     convert_side_tables(options, vocabulary, order, has_places=is_numbered)
     return source, vocabulary

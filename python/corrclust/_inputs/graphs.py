@@ -15,13 +15,14 @@ from .tables import table
 
 def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     """Every edge of a multigraph is a pair, and so is each direction of a directed graph."""
-    nodes = _prepare(graph, list(graph), options)
-    if options.get("weight_column") in (None, "weight") and not graph.is_multigraph() and are_plain(nodes):
+    nodes = prepare(graph.is_directed(), list(graph), options)
+    has_only_weights = options.get("weight_column") in (None, "weight") and options.get("layer_column") is None
+    if has_only_weights and not graph.is_multigraph() and are_plain(nodes):
         plain = plain_edges(graph.adjacency(), graph.is_directed())
         if plain is not None:
             return plain, None
     left, right, attributes = columns_of(iter(graph.edges(data=True)), "an edge", (3,))
-    return from_columns(left, right, _filled(attributes_of(attributes), options), nodes)
+    return from_columns(left, right, filled(attributes_of(attributes), options), nodes)
 
 
 def igraph_records(graph: Any) -> list[Any]:
@@ -31,23 +32,25 @@ def igraph_records(graph: Any) -> list[Any]:
 
 def from_igraph(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     """Every edge is a pair."""
-    attributes = _filled({name: graph.es[name] for name in graph.es.attributes()}, options)
+    attributes = filled({name: graph.es[name] for name in graph.es.attributes()}, options)
     ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount()).reshape(-1, 2).T
     names = igraph_records(graph)
     if "name" not in graph.vs.attributes():
-        _prepare(graph, names, options)
+        prepare(graph.is_directed(), names, options)
         others = [(name, column(values)) for name, values in attributes.items()]
         return Columns([("id_l", ends[0]), ("id_r", ends[1]), *others]), None
     if len(set(names)) < len(names):
         raise ValueError("two vertices have one name; make the names unique, or delete the attribute")
     left, right = ([names[vertex] for vertex in side] for side in ends.tolist())
-    return from_columns(left, right, attributes, _prepare(graph, names, options))
+    return from_columns(left, right, attributes, prepare(graph.is_directed(), names, options))
 
 
-def _prepare(graph: Any, nodes: list[Any], options: dict[str, Any]) -> list[Any]:
-    """Say in the options what a table does not: which columns are the ids, and which nodes are in no edge."""
-    if options.get("objective") and graph.is_directed():
-        raise ValueError("the network is directed, and the objectives are for undirected ones")
+def prepare(is_directed: bool, nodes: list[Any], options: dict[str, Any]) -> list[Any]:
+    """Say in the options what a table does not: its columns of ids, its nodes in no edge, and if it is directed."""
+    if options.get("objective") and options.get("directed") is None:
+        options["directed"] = is_directed
+    if options.get("directed") and not is_directed:
+        raise ValueError("directed: this graph is undirected, so its edges have no directions")
     more = options.get("vertices")
     if more is not None and not is_series(more) and table(more) is not None:
         raise TypeError("vertices: with a graph, give a list of records, or add them to it as nodes")
@@ -58,17 +61,18 @@ def _prepare(graph: Any, nodes: list[Any], options: dict[str, Any]) -> list[Any]
     return nodes
 
 
-def _filled(attributes: dict[str, list[Any]], options: dict[str, Any]) -> dict[str, list[Any]]:
-    """In a network, as both libraries have it, only the weight counts, and an edge without one weighs 1."""
+def filled(attributes: dict[str, list[Any]], options: dict[str, Any]) -> dict[str, list[Any]]:
+    """In a network, as both libraries have it, only weight and layer count, and an edge without one weighs 1."""
     if not options.get("objective"):
         return attributes
-    name = options.get("weight_column") or "weight"
+    name, layer = options.get("weight_column") or "weight", options.get("layer_column")
+    layers = {layer: attributes.pop(layer)} if layer in attributes else {}
     if name in attributes:
-        return {name: [1 if is_missing(value) else value for value in attributes[name]]}
+        return {name: [1 if is_missing(value) else value for value in attributes[name]]} | layers
     numeric = [other for other, values in attributes.items() if any(isinstance(value, Real) for value in values)]
     if numeric and not options.get("unweighted"):
         raise ValueError(
             f"the edges have no {name!r}, but they have {', '.join(map(repr, numeric))}; "
             "give weight_column to weigh them by one of those, or unweighted=True"
         )
-    return {}
+    return layers

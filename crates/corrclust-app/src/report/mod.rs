@@ -10,7 +10,7 @@ mod scores;
 pub use explanation::{against_score_text, overruled_text, placement_text, relation_text};
 pub(crate) use number::{counted, signed, weight};
 pub use page::{Allowance, Page};
-pub use scores::{audit_text, evaluation_text, sweep_text};
+pub use scores::{audit_text, evaluation_text, resolutions_text, sweep_text};
 
 /// Gives the id of a vertex as the input spells it.
 type Names<'a> = &'a dyn Fn(corrclust::Vertex) -> String;

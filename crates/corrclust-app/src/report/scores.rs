@@ -2,6 +2,7 @@
 
 use corrclust::analysis::{Audit, Estimate, Evaluation, Grade, Sample, Scores, Trial};
 
+use crate::ResolutionTrial;
 use crate::report::{counted, weight};
 
 /// The grade of a clustering, with that of connected components alongside.
@@ -67,6 +68,31 @@ pub fn sweep_text(trials: &[Trial]) -> String {
         lead.chain(cells(&trial.grade)).chain([format!("{:13}", "|")]).chain(cells(&trial.components)).collect()
     });
     aligned(&[head.into_iter().map(Into::into).collect()].into_iter().chain(lines).collect::<Vec<_>>())
+}
+
+/// One line for each resolution of a network.
+pub fn resolutions_text(trials: &[ResolutionTrial]) -> String {
+    let Some(first) = trials.first() else { return String::new() };
+    let head = ["resolution", first.attained.name, "bound", "status", "clusters", "largest", "agreement"];
+    let of_truth = first.grade.scores.iter().flat_map(|_| ["ARI", "F1"]);
+    let line = |ResolutionTrial { resolution, attained, status, grade, agreement, .. }: &ResolutionTrial| {
+        let quality = [attained.value, attained.bound].map(|value| format!("{value:.6}"));
+        let counts = [status.name().into(), grade.clusters.to_string(), grade.largest.to_string()];
+        let of_truth = grade.scores.iter().flat_map(|scores| [Some(scores.adjusted_rand), Some(scores.pairwise.f1)]);
+        let scores = [*agreement]
+            .into_iter()
+            .chain(of_truth)
+            .map(|score| score.map_or("-".into(), |score| format!("{score:.3}")));
+        [resolution.to_string()].into_iter().chain(quality).chain(counts).chain(scores).collect()
+    };
+    let head = head.into_iter().chain(of_truth).map(String::from).collect();
+    let table = aligned(&[head].into_iter().chain(trials.iter().map(line)).collect::<Vec<_>>());
+    match trials.iter().find(|trial| trial.is_chosen == Some(true)) {
+        Some(ResolutionTrial { resolution, grade, .. }) => {
+            format!("{table}\nThe nearest is resolution {resolution}, with {}.", counted(grade.clusters, "cluster"))
+        }
+        None => table,
+    }
 }
 
 /// The first column to the left, the others to the right.

@@ -32,6 +32,7 @@ pub fn run(args: &Args, began: Instant) -> Result<Outcome> {
     check_outputs(&args.input.paths(), args.summary.as_deref())?;
     let dataset = args.input.read(0)?;
     let mut summary = Summary::of_input(&dataset, began);
+    dataset.problem.check_unlayered("stats")?;
     let stats = Stats::of(&dataset.problem);
     summary.extend(stats_summary(&stats));
     let rows = [

@@ -7,6 +7,7 @@ use corrclust::model::MAX_PAIRS;
 use corrclust::{Pair, parallel};
 
 use super::keys::{Dictionary, FAMILIES, FIRST_TEXT, PLAIN_NUMBERS, family_and_number, small_number};
+use super::layers::LayerList;
 use super::texts::hash;
 use super::{IdTypes, Ids, push_name, rank};
 use crate::error::bail;
@@ -28,6 +29,8 @@ const NO_SPANS: Spans = [(u32::MAX, 0); FAMILIES];
 /// All the pairs of an input, by key.
 pub(crate) struct Collector {
     pub pairs: Vec<Pair>,
+    /// That of each pair, or none.
+    pub layers: LayerList,
     /// Plain numbers that are vertices even if they are in no pair.
     pub declared: Range<u32>,
     dictionary: Dictionary,
@@ -40,7 +43,7 @@ impl Collector {
     pub fn new(most_pairs: Option<usize>, options: &ReadOptions) -> Self {
         let limits = ReadOptions { memory_limit: options.memory_limit, ..ReadOptions::default() };
         let dictionary = Dictionary::new(most_pairs.is_some_and(|pairs| pairs <= parallel::GRAIN));
-        Self { pairs: Vec::new(), declared: 0..0, dictionary, spans: NO_SPANS, limits }
+        Self { pairs: Vec::new(), layers: LayerList::default(), declared: 0..0, dictionary, spans: NO_SPANS, limits }
     }
 
     /// Parses parts of the input side by side. Each comes with the most pairs that it can hold.
@@ -66,12 +69,13 @@ impl Collector {
             let mut batch = Batch::new(dictionary, room);
             let result = parse(part, &mut batch)?;
             batch.flush()?;
-            Ok::<_, Error>((result, batch.written, batch.spans))
+            Ok::<_, Error>((result, batch.written, batch.spans, batch.layers))
         });
 
         let (mut results, mut filled, mut start) = (Vec::new(), 0, 0);
         for (outcome, room) in outcomes.into_iter().zip(rooms) {
-            let (result, written, spans) = outcome?;
+            let (result, written, spans, layers) = outcome?;
+            self.layers.append(layers);
             if filled < start {
                 spare.copy_within(start..start + written, filled);
             }
@@ -105,6 +109,8 @@ impl Collector {
 
 /// Where one thread puts the pairs of one part of the input.
 pub(crate) struct Batch<'a> {
+    /// That of each pair, or none.
+    pub layers: LayerList,
     dictionary: &'a Dictionary,
     room: &'a mut [MaybeUninit<Pair>],
     written: usize,
@@ -124,8 +130,8 @@ pub(crate) struct Batch<'a> {
 impl<'a> Batch<'a> {
     fn new(dictionary: &'a Dictionary, room: &'a mut [MaybeUninit<Pair>]) -> Self {
         let pending = Vec::with_capacity(room.len().min(PENDING_PAIRS));
-        let (names, ends, recent, sources, scratch) = Default::default();
-        Self { dictionary, room, written: 0, spans: NO_SPANS, pending, names, ends, recent, sources, scratch }
+        let (layers, names, ends, recent, sources, scratch) = Default::default();
+        Self { layers, dictionary, room, written: 0, spans: NO_SPANS, pending, names, ends, recent, sources, scratch }
     }
 
     /// The key of a record, which holds for the next [`Self::push`] or [`Self::push_all`].

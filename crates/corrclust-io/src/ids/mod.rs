@@ -4,6 +4,7 @@
 mod arrow;
 mod collect;
 mod keys;
+mod layers;
 mod order;
 mod rank;
 #[cfg(feature = "arrow")]

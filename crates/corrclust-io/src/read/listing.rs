@@ -35,6 +35,10 @@ pub struct Listing {
     pub repeats: Option<Repeats>,
     /// Whether the first and second records of the pairs are of the sources `left` and `right`.
     pub bipartite: bool,
+    /// Whether the input itself says that it is a directed network.
+    pub is_directed: bool,
+    /// The layer of each pair, if a column names them. They are numbered in the order of their names.
+    pub layers: Vec<u32>,
     /// The mass of each vertex, if the input states any.
     pub masses: Vec<f64>,
     /// The hard rules that the input states.
@@ -46,9 +50,10 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn new(format: Format, pairs: Collector, types: IdTypes, scale: Option<Scale>) -> Result<Self> {
+    pub(crate) fn new(format: Format, mut pairs: Collector, types: IdTypes, scale: Option<Scale>) -> Result<Self> {
+        let layers = std::mem::take(&mut pairs.layers).finish();
         let (ids, pairs) = pairs.finish(types)?;
-        Ok(Self::of_vertices(format, ids, pairs, scale))
+        Ok(Self { layers, ..Self::of_vertices(format, ids, pairs, scale) })
     }
 
     /// Pairs that name their vertices by rank already.
@@ -67,6 +72,8 @@ impl Listing {
             unlisted,
             repeats,
             bipartite: false,
+            is_directed: false,
+            layers: Vec::new(),
             masses: Vec::new(),
             rules,
             columns,
@@ -95,7 +102,10 @@ impl Listing {
         let places: Vec<_> =
             is_kept.iter().map(|is_kept| is_kept.then(|| kept.next()).flatten().unwrap_or(0)).collect();
         drop(names);
-        self.pairs.retain(|pair| is_kept[pair.u as usize] && is_kept[pair.v as usize]);
+        let (stays, mut owners) =
+            (|pair: &Pair| is_kept[pair.u as usize] && is_kept[pair.v as usize], self.pairs.iter());
+        self.layers.retain(|_| owners.next().is_some_and(stays));
+        self.pairs.retain(stays);
         self.renumber(ids, &places);
         Ok(())
     }

@@ -126,6 +126,16 @@ pub fn read(input: Input, options: &ReadOptions) -> Result<Listing> {
         listing.first_rows = listing.pairs.iter().take(4).map(show).collect();
         listing.ids.types.options = options.clone().into();
         crate::checks::check_ids(&mut listing, options)?;
+        let has_no_directions = matches!(listing.format, Format::Metis | Format::Cplib | Format::Jena | Format::Phylip);
+        if options.directed && has_no_directions {
+            return Err(Error::in_option(
+                "directed",
+                format_args!("does not go with the format {}", listing.format.name()),
+            ));
+        }
+        if options.layer_column.is_some() && listing.layers.len() != listing.pairs.len() {
+            return Err(Error::in_option("layer_column", "is for tables, and this input has no columns"));
+        }
         options.check_memory(listing.ids.len(), listing.pairs.len(), 0).map(|()| listing)
     });
     listing.map_err(|error| if let Some(path) = path { error.in_file(path) } else { error })

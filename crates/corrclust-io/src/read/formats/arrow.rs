@@ -110,6 +110,7 @@ fn parse(table: &RecordBatch, rows_before: usize, columns: &Columns, batch: &mut
         columns.weights.map(|weights| Ok::<_, Error>((Values::new(table.column(id_columns))?, weights))).transpose()?;
     if let [IdColumn::Integers(left), IdColumn::Integers(right)] = &cells[..]
         && !columns.two_tables
+        && columns.layer.is_none()
         && table.columns().iter().all(|column| column.logical_null_count() == 0)
         && !matches!(values, Some((Values::Texts(_), _)))
     {
@@ -123,6 +124,7 @@ fn parse(table: &RecordBatch, rows_before: usize, columns: &Columns, batch: &mut
             return Ok(());
         }
     }
+    let layers = columns.layer.and(table.columns().last()).map(IdColumn::of_texts).transpose()?;
     let mut digits = itoa::Buffer::new();
     for row in 0..table.num_rows() {
         let mut push = || {
@@ -131,6 +133,7 @@ fn parse(table: &RecordBatch, rows_before: usize, columns: &Columns, batch: &mut
                 cells[side].key(row, source.or(columns.fixed_source(side)), batch)
             };
             let (u, v) = (key(0)?, key(1)?);
+            layers.as_ref().map(|layers| batch.layers.push(layers.text(row, &mut digits).as_bytes())).transpose()?;
             batch.push(u, v, values.as_ref().map_or(Ok(1.0), |(values, weights)| values.get(row, *weights))?)
         };
         push().map_err(|error| error.at_row((rows_before + row + 1) as u64))?;

@@ -3,7 +3,7 @@
 use corrclust::{Pair, parallel};
 use hashbrown::HashMap;
 
-use super::sparse::{asymmetric_network, ids_of};
+use super::sparse::{ASYMMETRIC_NETWORK, ids_of};
 use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes, TWO_TABLES};
 use crate::read::Listing;
@@ -28,10 +28,10 @@ pub fn listing(
     }
     let bipartite = options.two_tables || rows != columns;
     let ids = ids_of([rows, columns], first, bipartite)?;
-    let (takes_upper, takes_lower, shape) = if bipartite { (true, true, None) } else { triangles(values, rows) };
-    if options.network && !bipartite && takes_upper && takes_lower {
-        return Err(asymmetric_network());
-    }
+    let (takes_upper, takes_lower, shape) =
+        if bipartite || options.directed { (true, true, None) } else { triangles(values, rows) };
+    let is_directed = options.network && !bipartite && !options.directed && takes_upper && takes_lower;
+    let shape = if is_directed { Some(ASYMMETRIC_NETWORK) } else { shape };
     let (scale, takes_diagonal) = (options.chosen_scale(), bipartite || options.network);
     let columns_of = |u: usize| {
         let start = if takes_lower { 0 } else { u };
@@ -58,7 +58,8 @@ pub fn listing(
             Ok(missing)
         },
     )?;
-    let mut listing = Listing { bipartite, ..Listing::of_vertices(format, ids, collector.pairs, Some(scale)) };
+    let mut listing =
+        Listing { bipartite, is_directed, ..Listing::of_vertices(format, ids, collector.pairs, Some(scale)) };
     // An adjacency matrix has zeros on its diagonal too, but also elsewhere.
     if !bipartite && (!options.network || 20 * listing.pairs.len() >= 9 * rows * rows.saturating_sub(1)) {
         let diagonal = (0..).zip(values.iter().step_by(columns + 1)).filter(|(_, value)| value.is_finite());

@@ -2,16 +2,17 @@
 
 use corrclust::Repeats;
 
-use super::sparse::{asymmetric_network, ids_of};
+use super::sparse::ids_of;
 use crate::error::{bail, quote};
 use crate::read::Listing;
 use crate::read::detect::Preamble;
 use crate::text::count;
-use crate::{ReadOptions, Result};
+use crate::{Error, ReadOptions, Result};
 
 /// What the first two lines say.
 pub struct Konect {
     is_bipartite: bool,
+    is_directed: bool,
     /// What the first line calls the weights.
     weights: String,
     /// The numbers of left and right vertices.
@@ -28,8 +29,8 @@ impl Konect {
         if weights == "dynamic" {
             bail!("this network is dynamic: its 1 and -1 add and remove edges, and are no weights");
         }
-        if structure == "asym" && options.network {
-            return Err(asymmetric_network());
+        if structure == "sym" && options.directed {
+            return Err(Error::in_option("directed", "does not go with a network whose first line says \"sym\""));
         }
         let counts = match preamble.second.split_whitespace().collect::<Vec<_>>()[..] {
             ["%", _, left, right] => {
@@ -37,7 +38,12 @@ impl Konect {
             }
             _ => None,
         };
-        Ok(Self { is_bipartite: structure == "bip", weights: weights.into(), counts })
+        Ok(Self {
+            is_bipartite: structure == "bip",
+            is_directed: structure == "asym" && options.network,
+            weights: weights.into(),
+            counts,
+        })
     }
 
     /// The options that read rows of this width as the first line says.
@@ -53,7 +59,7 @@ impl Konect {
     }
 
     pub fn finish(&self, listing: &mut Listing) -> Result<()> {
-        listing.bipartite = self.is_bipartite;
+        (listing.bipartite, listing.is_directed) = (self.is_bipartite, self.is_directed);
         listing.has_ratings = matches!(&*self.weights, "weighted" | "multiweighted");
         listing.repeats = (self.weights == "positive" || self.weights.starts_with("multi")).then_some(Repeats::Sum);
         listing.unlisted = (self.weights == "positive").then_some(-1.0);

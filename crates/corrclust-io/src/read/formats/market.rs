@@ -3,6 +3,8 @@
 //! `coordinate` lists `row column value` from 1. `array` lists the values column by column, and for a symmetric
 //! matrix only from the diagonal down.
 
+use corrclust::Pair;
+
 use super::sparse::Entries;
 use super::{dense, gr};
 use crate::error::{bail, quote};
@@ -54,6 +56,10 @@ pub fn read(mut text: Text, banner: &str, options: &ReadOptions) -> Result<Listi
     }
     if is_symmetric {
         pairs.iter_mut().for_each(|pair| (pair.u, pair.v) = (pair.u.max(pair.v), pair.u.min(pair.v)));
+    }
+    if is_symmetric && options.directed {
+        let mirrored = pairs.iter().filter(|pair| pair.u != pair.v).map(|pair| Pair::new(pair.v, pair.u, pair.weight));
+        pairs.extend(mirrored.collect::<Vec<_>>());
     }
     if options.unweighted {
         pairs.iter_mut().for_each(|pair| pair.weight = 1.0);

@@ -14,6 +14,7 @@ pub struct Columns {
     /// Whether the two columns of ids are the sources [`TWO_TABLES`].
     pub two_tables: bool,
     pub weights: Option<Weights>,
+    pub layer: Option<usize>,
 }
 
 /// The column of weights, and how to read it.
@@ -33,8 +34,11 @@ impl Columns {
     fn decide(table: &Description, options: &ReadOptions) -> Result<Self> {
         let names = &table.names;
         let chosen = options.weight_column.as_ref().map(|choice| names.chosen(choice)).transpose()?;
-        let (ids, sources) = ids::find(table, &chosen.map_or_else(|| names.weights(), |one| vec![one]), options)?;
-        let mut columns = Self { ids, sources, two_tables: options.two_tables, weights: None };
+        let layer = options.layer_column.as_ref().map(|choice| names.chosen(choice)).transpose()?;
+        let mut values = chosen.map_or_else(|| names.weights(), |one| vec![one]);
+        values.extend(layer);
+        let (ids, sources) = ids::find(table, &values, options)?;
+        let mut columns = Self { ids, sources, two_tables: options.two_tables, weights: None, layer };
         let column = match chosen {
             None if !options.unweighted => {
                 let unused = (0..names.given.len()).filter(|&column| columns.used().all(|used| used != column));
@@ -55,9 +59,13 @@ impl Columns {
         Ok(columns)
     }
 
-    /// The ids, then the sources, then the weight.
+    /// The ids, then the sources, the weight and the layer.
     pub fn used(&self) -> impl Iterator<Item = usize> + use<> {
-        self.ids.into_iter().chain(self.sources.into_iter().flatten()).chain(self.weights.map(|weights| weights.column))
+        self.ids
+            .into_iter()
+            .chain(self.sources.into_iter().flatten())
+            .chain(self.weights.map(|weights| weights.column))
+            .chain(self.layer)
     }
 
     /// The source of the first or second records, if it is not in a column.

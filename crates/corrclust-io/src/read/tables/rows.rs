@@ -24,10 +24,11 @@ impl RowParser<'_> {
     }
 
     fn parse_rows(&self, cursor: &mut Cursor, batch: &mut Batch) -> Result<usize> {
-        let Columns { ids, sources, two_tables, weights } = *self.columns;
+        let Columns { ids, sources, two_tables, weights, layer } = *self.columns;
         let is_plain = ids == [0, 1]
             && sources.is_none()
             && !two_tables
+            && layer.is_none()
             && self.width == 2 + weights.iter().len()
             && weights.is_none_or(|weights| weights.notation == Notation::Number);
         let (mut cells, mut comments) = (Vec::new(), 0);
@@ -71,13 +72,14 @@ impl RowParser<'_> {
 
     #[inline]
     fn parse_row(&self, cells: &[Cell], batch: &mut Batch) -> Result<()> {
-        let Columns { ids, sources, .. } = *self.columns;
+        let Columns { ids, sources, layer, .. } = *self.columns;
         let Some(weight) = self.weight(cells)? else { return Ok(()) };
         let mut key = |side: usize| {
             let source = sources.map(|sources| cells[sources[side]].text());
             batch.key(source.as_deref().or(self.columns.fixed_source(side)), &cells[ids[side]].text())
         };
         let (u, v) = (key(0)?, key(1)?);
+        layer.map(|column| batch.layers.push(&cells[column].text())).transpose()?;
         batch.push(u, v, weight)
     }
 

@@ -1,0 +1,101 @@
+"""A list of graphs or matrices, as one table of edges with a column for their layer."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .._native import Columns
+from .._vocabulary import Vocabulary
+from . import graphs
+from .columns import is_a, listed, weights
+from .lists import attributes_of, from_columns
+
+
+def are_layers(pairs: Any) -> bool:
+    """Whether this is a list of graphs or of matrices."""
+    return isinstance(pairs, list | tuple) and bool(pairs) and all(_is_graph(one) or _is_matrix(one) for one in pairs)
+
+
+def are_numbered(pairs: Any) -> bool:
+    """Whether these are layers whose vertices have places."""
+    return are_layers(pairs) and not is_a(pairs[0], "networkx", "Graph")
+
+
+def from_layers(layers: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
+    """The vertices are those of any layer."""
+    if not options.get("objective"):
+        raise ValueError("a list of graphs or matrices holds the layers of a network; give an objective")
+    if options.get("layer_column") is not None:
+        raise TypeError("layer_column: a list has its layers already")
+    if len({_is_graph(layer) for layer in layers}) > 1:
+        raise TypeError("the layers must be all graphs or all matrices")
+    source = (_of_graphs if _is_graph(layers[0]) else _of_matrices)(layers, options)
+    options["layer_column"] = "layer"
+    return source
+
+
+def _is_graph(layer: Any) -> bool:
+    return is_a(layer, "networkx", "Graph") or is_a(layer, "igraph", "Graph")
+
+
+def _is_matrix(layer: Any) -> bool:
+    is_sparse = is_a(layer, "scipy.sparse", "sparray") or is_a(layer, "scipy.sparse", "spmatrix")
+    return (is_sparse or isinstance(layer, np.ndarray)) and layer.ndim == 2
+
+
+def _of_graphs(layers: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
+    if len({layer.is_directed() for layer in layers}) > 1:
+        raise ValueError("some layers are directed and some are not; make them all one or the other")
+    nodes, edges = zip(*map(_nodes_and_edges, layers), strict=True)
+    left, right, attributes = (listed(edge[place] for edge in chain(*edges)) for place in range(3))
+    columns = graphs.filled(attributes_of(attributes), options)
+    columns["layer"] = [number for number, own in enumerate(edges) for _ in own]
+    all_nodes = graphs.prepare(layers[0].is_directed(), list(dict.fromkeys(chain(*nodes))), options)
+    return from_columns(left, right, columns, all_nodes)
+
+
+def _nodes_and_edges(graph: Any) -> tuple[list[Any], list[tuple[Any, Any, dict[str, Any]]]]:
+    if is_a(graph, "networkx", "Graph"):
+        return list(graph), list(graph.edges(data=True))
+    names = graphs.igraph_records(graph)
+    return names, [(names[edge.source], names[edge.target], edge.attributes()) for edge in graph.es]
+
+
+def _of_matrices(layers: Any, options: dict[str, Any]) -> tuple[Columns, None]:
+    """As for one matrix, they are directed if one of them fills both triangles unequally."""
+    size = layers[0].shape[0]
+    if any(layer.shape != (size, size) for layer in layers):
+        raise ValueError(f"the layers must be square and of one size, not {[layer.shape for layer in layers]}")
+    entries = [_entries(layer) for layer in layers]
+    fills_both = [bool((rows < columns).any() and (rows > columns).any()) for rows, columns, _ in entries]
+    is_directed = bool(options.get("directed")) or any(
+        both and not _is_symmetric(*own) for both, own in zip(fills_both, entries, strict=True)
+    )
+    for number in np.flatnonzero(fills_both) if not is_directed else ():
+        rows, columns, _ = entries[number]
+        entries[number] = tuple(part[rows <= columns] for part in entries[number])
+    left, right, values = (np.concatenate(parts) for parts in zip(*entries, strict=True))
+    numbers = np.repeat(np.arange(len(layers)), [len(own[0]) for own in entries])
+    graphs.prepare(is_directed, list(range(size)), options)
+    return Columns([("id_l", left), ("id_r", right), ("weight", values), ("layer", numbers)]), None
+
+
+def _entries(matrix: Any) -> tuple[Any, ...]:
+    """The rows, columns and values of the entries that are edges, row by row."""
+    if isinstance(matrix, np.ndarray):
+        dense = np.asarray(weights(matrix))
+        rows, columns = np.nonzero(dense)
+        values = dense[rows, columns]
+    else:
+        stored = matrix.tocsr(copy=True)
+        stored.sum_duplicates()
+        stored = stored.tocoo()
+        rows, columns, values = stored.row, stored.col, stored.data.astype(np.float64)
+    is_edge = (values != 0) & ~np.isnan(values)
+    return rows[is_edge].astype(np.int64), columns[is_edge].astype(np.int64), values[is_edge]
+
+
+def _is_symmetric(rows: Any, columns: Any, values: Any) -> bool:
+    mirrored = np.lexsort((rows, columns))
+    return all(np.array_equal(a, b[mirrored]) for a, b in [(rows, columns), (columns, rows), (values, values)])
