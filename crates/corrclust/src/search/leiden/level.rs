@@ -17,6 +17,8 @@ use crate::work::{Meter, Tuning, prefetch};
 pub const CACHED_VALUES: usize = 1 << 17;
 /// The stages of fetching run this many vertices apart.
 const AHEAD: usize = 3;
+/// Close numbers lie within one of this many parts of the vertices.
+const LOCAL_PARTS: usize = 32;
 const SHUFFLED_RUN: usize = 1 << 12;
 
 /// What a listed pair weighs beyond an unlisted one. A forbidden pair outweighs all others.
@@ -53,6 +55,8 @@ pub struct Level<'a, E: Excess = f32> {
     is_by_degree: bool,
     /// Whether neighbours lie so far apart that their values are not in the cache.
     is_scattered: bool,
+    /// Whether they mostly have close numbers, as the pixels of an image do.
+    pub is_local: bool,
 }
 
 impl<'a> Level<'a, Weight> {
@@ -85,10 +89,13 @@ impl<'a, E: Excess> Level<'a, E> {
             false => piece.iter_mut().zip(block).for_each(|(slot, v)| *slot = v),
         });
         let sample = (0..count).step_by(count / 256 + 1).filter(|&v| offsets[v] < offsets[v + 1]);
-        let is_far = |v: usize| v.abs_diff(targets[(offsets[v] + offsets[v + 1]) / 2] as usize) > CACHED_VALUES;
-        let is_scattered = 4 * sample.clone().filter(|&v| is_far(v)).count() > sample.count();
+        let distances: Vec<_> =
+            sample.map(|v| v.abs_diff(targets[(offsets[v] + offsets[v + 1]) / 2] as usize)).collect();
+        let many_beyond =
+            |near: usize| 4 * distances.iter().filter(|&&distance| distance > near).count() > distances.len();
+        let (is_scattered, is_local) = (many_beyond(CACHED_VALUES), !many_beyond(count / LOCAL_PARTS));
         let steps = in_steps(&blocks, tuning);
-        Self { offsets, targets, excesses, masses, couplings, steps, order, is_by_degree, is_scattered }
+        Self { offsets, targets, excesses, masses, couplings, steps, order, is_by_degree, is_scattered, is_local }
     }
 
     pub fn vertex_count(&self) -> usize {

@@ -74,7 +74,12 @@ impl<'a> Passes<'a> {
     /// The moves before a contraction.
     fn open<E: Excess>(&mut self, level: &Level<E>, start: Option<Vec<u32>>) -> Vec<u32> {
         let (tuning, is_fresh) = (self.meter.tuning(), start.is_none());
-        let sweeps = if self.is_careful(level) { tuning.descent_sweeps } else { tuning.opening_sweeps };
+        let sweeps = match self.is_careful(level) {
+            true => tuning.descent_sweeps,
+            // There one sweep already carries labels far, and a second would let them cross faint borders.
+            false if level.is_local => tuning.opening_sweeps.min(1),
+            false => tuning.opening_sweeps,
+        };
         let settled = if is_fresh { tuning.fresh_moves } else { tuning.opening_moves };
         Clustering::new(level, start, &self.tables).descend(sweeps, settled, is_fresh, self.rng, self.meter)
     }
