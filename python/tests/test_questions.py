@@ -225,10 +225,26 @@ def test_every_kind_of_null_means_none(option, tmp_path):
         )
 
 
+def test_no_neighbour_is_no_record(tmp_path):
+    (tmp_path / "t.csv").write_text("u,v,weight\n0,1,2\n1,2,-1\n2,NaN,5\n3,NaN,5\n")
+    for pairs in (tmp_path / "t.csv", (np.array([[0, 1], [1, 2], [2, -1], [3, -1]]), [2, -1, 5, 5])):
+        assert "0 1|2|3" in asked(clusters(pairs))
+
+
+@pytest.mark.parametrize("index", [None, ["AAC", "AAG", "AAT"]])
+def test_a_series_that_names_no_record_has_a_label_for_each(index):
+    labels = pd.Series(["x", "y", "y"], index, dtype="category")
+    for pairs in [np.array([[0, 1, -1], [1, 0, -1], [-1, -1, 0]]), [("a", "b", 1), ("b", "c", -1)]][
+        : 1 if index else 2
+    ]:
+        assert corrclust.read(pairs).clustering(labels).labels.tolist() == [0, 1, 1]
+        assert corrclust.solve(pairs, start=labels).cost == 0
+
+
 def test_noise_is_alone_once_it_is_said_to_be_none():
     noise = TRUTH | {"k4": -1, "k5": -1}
     assert sorted(asked(lambda **options: len(corrclust.read(CHAIN, **options).clustering(noise).clusters))) == [2, 3]
-    assert corrclust.solve(CHAIN, all_distinct={"k1": -1, "k2": -1, "k3": 1}).clusters[0] != ["k1", "k2", "k3"]
+    assert corrclust.solve(CHAIN, all_distinct={"k1": -1, "k2": -1, "k3": -2}).clusters[0] != ["k1", "k2", "k3"]
     asked(clusters(CHAIN), all_distinct={"k1": "NA", "k2": "NA", "k3": "DE"})
 
 

@@ -322,7 +322,12 @@ pub(crate) fn check_ids(listing: &mut Listing, options: &ReadOptions) -> Result<
         return Err(Error::new("the subject \"*\" marks a query with no hit; search without DIAMOND's --unal"));
     }
     let id = |name: &str| ids.source_and_id(name).1.to_owned();
-    let is_placeholder = |name: &str| PLACEHOLDERS.contains(&ids.source_and_id(name).1);
+    // `NA` can be a name, but not among numbers.
+    let are_numbers = head.iter().all(|pair| ids.id(pair.u).parse::<f64>().is_ok());
+    let is_placeholder = |name: &str| {
+        let id = ids.source_and_id(name).1;
+        PLACEHOLDERS.contains(&id) || are_numbers && is_missing(id.as_bytes())
+    };
     let Some(found) = ids.first_such(is_placeholder) else { return Ok(()) };
     let is_negative = |name: &str| !is_placeholder(name) && id(name).parse().is_ok_and(|id: i64| id < 0);
     match options.placeholders {
@@ -354,8 +359,7 @@ pub(crate) fn check_clusters(records: Records, ids: &Ids, noise: fn(usize) -> St
         return Ok(records);
     }
     let others = || values().filter(|value| !is_none(value));
-    let are_signed = others().any(|value| value.parse().is_ok_and(|number: f64| number < 0.0))
-        || others().next().is_some() && others().all(|value| value == "1");
+    let are_signed = others().any(|value| value.parse().is_ok_and(|number: f64| number < 0.0));
     let are_codes = others().any(|value| value.len() == 2 && value.bytes().all(|byte| byte.is_ascii_uppercase()));
     let is_open =
         |value: &str| is_none(value) && (PLACEHOLDERS.contains(&value) && !are_signed || value == "NA" && are_codes);

@@ -48,6 +48,8 @@ def clusters_table(clusters: Any, in_order: Callable[[], list[Any]], vocabulary:
         clusters = dict(zip(igraph_records(clusters.graph), clusters.membership, strict=True))
     if is_a(clusters, "pandas", "MultiIndex"):
         return table_of_pairs(clusters)
+    if is_a(clusters, "pandas", "Series") and _is_in_order(clusters, in_order):
+        clusters = clusters.tolist()
     if isinstance(clusters, Mapping) or is_a(clusters, "pandas", "Series"):
         records, labels = list(clusters.keys()), [label for _, label in clusters.items()]
     elif not is_series(clusters) and (found := table(clusters)) is not None:
@@ -64,6 +66,17 @@ def clusters_table(clusters: Any, in_order: Callable[[], list[Any]], vocabulary:
         texts = iter(Vocabulary().names(label for label in labels if label is not None))
         labels = [None if label is None else next(texts) for label in labels]
     return Columns([*_record_columns(records, "", vocabulary), ("cluster_id", column(labels))])
+
+
+def _is_in_order(series: Any, in_order: Callable[[], list[Any]]) -> bool:
+    """Whether a Series has a label for each record, but names none: it or the records are only numbered."""
+    try:
+        records = in_order()
+    except TypeError:
+        return False
+    numbers, names = list(range(len(records))), series.index.tolist()
+    is_numbered = len(names) == len(records) and numbers in (names, records)
+    return is_numbered and set(map(str, records)).isdisjoint(map(str, names))
 
 
 def _are_true_pairs(items: list[Any], records: list[Any]) -> bool:

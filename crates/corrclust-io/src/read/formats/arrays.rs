@@ -94,6 +94,8 @@ impl Arrays<'_> {
     fn push_row(self, row: usize, counts: Option<[usize; 2]>, two_tables: bool, batch: &mut Batch) -> Result<()> {
         let mut key =
             |side: usize| match ([self.left, self.right][side][row * self.stride], counts.map(|counts| counts[side])) {
+                (-1, Some(_)) => Err(Error::ambiguous("vertex -1 is out of range")
+                    .advise("if it stands for \"no neighbour\"", "placeholders=none")),
                 (id, Some(count)) if id as u64 >= count as u64 => {
                     bail!("vertex {id} is out of range: there are {count}")
                 }

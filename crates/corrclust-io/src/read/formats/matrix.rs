@@ -82,7 +82,8 @@ pub fn is_certain(layout: &Layout) -> Result<bool> {
         return Ok(false);
     }
     if beside && !above.is_empty() {
-        return Ok(body.iter().all(|row| above.contains(&row[0])) && (columns > 2 || shape.fits()));
+        return Ok(body.iter().all(|row| above.iter().any(|label| label.eq_ignore_ascii_case(&row[0])))
+            && (columns > 2 || shape.fits()));
     }
     let is_symmetric = (0..body.len()).all(|u| (0..u).all(|v| shape.entries(u).get(v) == shape.entries(v).get(u)));
     match columns + usize::from(beside) {

@@ -19,7 +19,7 @@ use super::sheet::Sheet;
 use crate::checks::{check_clusters, check_known};
 use crate::ids::Texts;
 use crate::read::tables::vocabulary::{CLUSTERS, VERDICTS};
-use crate::read::tables::{Content, Expect, are_alike};
+use crate::read::tables::{Content, Expect};
 use crate::text::is_number;
 use crate::{Ids, Result, Table};
 
@@ -186,6 +186,7 @@ pub(super) fn connect(links: &Links, ids: &Ids) -> Records {
 /// The rows of two columns, and what to ask if they fit more than one form.
 pub(super) struct TwoColumns {
     rows: Rows,
+    has_names: bool,
     question: Option<crate::Error>,
 }
 
@@ -204,7 +205,7 @@ impl TwoColumns {
             readings.extend((!side.table.has_names && !side.table.is_filled(b)).then(|| vec![("members", 0)]));
             Ok(side.ask(UNCERTAIN, readings))
         })?;
-        Ok(Self { rows: sheet.records(vec![a], Some(b))?.0, question })
+        Ok(Self { has_names: sheet.has_names, rows: sheet.records(vec![a], Some(b))?.0, question })
     }
 
     /// The rows, if each is two different vertices and they are not one row for each vertex.
@@ -224,7 +225,8 @@ impl TwoColumns {
         let [left, right] = [0, 1].map(|side| self.rows.iter().any(|row| ids.find(row[side]).is_some()));
         let are_numbers = rows().all(|(_, b)| b.is_empty() || is_number(b.as_bytes()));
         // `p1 p2` may be a pair whose second record is not in this input.
-        let may_be_records = right || !are_numbers && rows().all(|(a, b)| a.len() > 1 && are_alike(a, Some(b)));
+        let are_different = || rows().map(|(_, b)| b).collect::<HashSet<_>>().len() == rows().count();
+        let may_be_records = right || !are_numbers && !self.has_names && are_different();
         // Each cluster is named after one of its members, which is on the other side.
         let is_led = |member: usize| {
             let rows = || self.rows.iter().map(|row| (row[member], row[1 - member]));

@@ -151,9 +151,10 @@ fn weight_column(table: &Description, unused: &[usize], options: &ReadOptions) -
 
 fn scale(table: &Description, column: usize, options: &ReadOptions) -> Result<Scale> {
     let name = &table.names.plain[column];
+    let may_be_low = each(MAY_BE_LOW).any(|part| name.contains(part)) || table.names.is(column, "d e p q");
     match options.scale.or(table.names.scale_of(column)) {
         Some(scale) => Ok(scale),
-        None if each(MAY_BE_LOW).any(|part| name.contains(part)) && table.content(column) != Content::Verdicts => {
+        None if may_be_low && table.content(column) != Content::Verdicts => {
             let values: Vec<f64> = (table.sample)(column).iter().filter_map(|cell| cell.parse().ok()).collect();
             let range = [values.iter().copied().fold(0.0, f64::min), values.iter().copied().fold(0.0, f64::max)];
             let error = Error::ambiguous(format_args!("in {}, low may mean \"the same\"", table.show(column)));

@@ -20,7 +20,7 @@ pub mod vocabulary;
 
 pub use columns::{Columns, Weights};
 pub use description::{Content, Description, Notation, SAMPLE_ROWS};
-pub use header::{FirstRow, Header, are_alike, header_or_pair, take_header, take_names};
+pub use header::{FirstRow, Header, header_or_pair, take_header, take_names};
 pub use layout::{Expect, Layout};
 pub use names::{Names, numbered_names};
 pub use rows::RowParser;
