@@ -25,6 +25,7 @@ pub struct Dataset {
     pub(crate) binding: Arc<Binding>,
     /// Those of a network that may be wanted at another resolution.
     pub(crate) edges: Option<Arc<Edges>>,
+    pub(crate) origin: Option<crate::released::Origin>,
 }
 
 /// How an input was understood.
@@ -78,7 +79,14 @@ impl Dataset {
     /// A problem that was made, not read: as if from a `.gr` file, on the ids `1..=n`.
     pub fn made(problem: Problem) -> Self {
         let reading = Reading::plain(Format::Gr, Some(Scale::Linear));
-        Self { ids: Ids::numbered(problem.vertex_count()), problem, reading, binding: Arc::default(), edges: None }
+        Self {
+            ids: Ids::numbered(problem.vertex_count()),
+            problem,
+            reading,
+            binding: Arc::default(),
+            edges: None,
+            origin: None,
+        }
     }
 
     /// For a network, a cost and its lower bound in the terms of the objective.

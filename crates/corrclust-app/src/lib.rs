@@ -32,6 +32,7 @@ mod labels;
 mod later;
 mod lifted;
 mod linkage;
+mod maths;
 pub mod memory;
 mod networks;
 mod options;

@@ -1,20 +1,63 @@
 //! The weights that the certificates of earlier releases speak of.
 
 use corrclust::Problem;
-use corrclust_io::Result;
+use corrclust_io::{Result, Scale};
 
 use crate::context::{Circumstances, Evidence, Rule, Strictness};
-use crate::{CertificateError, Dataset, verify_certificate};
+use crate::{CertificateError, Dataset, Options, maths, verify_certificate};
 
 /// The version that release 0.3 wrote. Those before it speak of plain weights.
 const VERSION_OF_0_3: u64 = 3;
 /// Labels of both kinds could add up to this many tenths of a bit to all pairs in that release, or take them off.
 const MOST_TENTHS: i32 = 30;
 
+/// A way to read the input of a dataset again.
+pub(crate) struct Origin(Box<dyn Fn() -> Result<Dataset> + Send + Sync>);
+
+impl std::fmt::Debug for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Origin")
+    }
+}
+
 impl Dataset {
+    /// Keeps `read`, which gave this dataset, if earlier releases may have rounded its weights otherwise.
+    pub fn keep_origin(&mut self, options: &Options, read: impl Fn(&Options) -> Result<Self> + Send + Sync + 'static) {
+        if self.reading.scale.is_some_and(|scale| scale != Scale::Linear || options.threshold.is_some()) {
+            let options = Options { threads: 1, ..options.clone() };
+            self.origin = Some(Origin(Box::new(move || read(&options))));
+        }
+    }
+
     /// The problem that a certificate speaks of, and a note that says so, if an earlier release made it of this
     /// input with other weights than today's. The fingerprint of the certificate tells which.
     pub fn problem_of_older(&self, certificate: &[u8]) -> Result<Option<(Problem, &'static str)>> {
+        let found = self.problem_by_older_rule(certificate)?;
+        let is_released = corrclust_check::version(certificate).is_ok_and(|version| version <= VERSION_OF_0_3);
+        let Some(Origin(read)) = self.origin.as_ref().filter(|_| is_released) else { return Ok(found) };
+        let is_unchanged = |again: Self| {
+            again.problem.pairs().eq(self.problem.pairs())
+                && again.problem.rules() == self.problem.rules()
+                && again.ids.len() == self.ids.len()
+        };
+        if is_of(found.as_ref().map_or(&self.problem, |(problem, _)| problem), certificate)
+            || !read().is_ok_and(is_unchanged)
+        {
+            return Ok(found);
+        }
+        // Those releases took the platform's logarithms, and scores in single precision as they were.
+        maths::as_released(|| {
+            let again = read()?;
+            let older = again.problem_by_older_rule(certificate)?;
+            let older = older.unwrap_or((
+                again.problem,
+                "this certificate speaks of the weights as an earlier release rounded them",
+            ));
+            Ok(is_of(&older.0, certificate).then_some(older).or(found))
+        })
+    }
+
+    fn problem_by_older_rule(&self, certificate: &[u8]) -> Result<Option<(Problem, &'static str)>> {
         let (Some(context), Ok(version)) = (&self.reading.context, corrclust_check::version(certificate)) else {
             return Ok(None);
         };

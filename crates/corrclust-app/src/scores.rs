@@ -13,7 +13,12 @@ use crate::{Dataset, Options, Reading, weights};
 
 /// Reads an input, and the tables that the options name.
 pub fn read(input: Input, options: &Options) -> Result<Dataset> {
-    Scores::with(input, options, |scores| scores.into_dataset(options))
+    let path = input.path().filter(|path| path.is_file() || path.is_dir()).map(std::path::PathBuf::from);
+    let mut dataset = Scores::with(input, options, |scores| scores.into_dataset(options))?;
+    if let Some(path) = path {
+        dataset.keep_origin(options, move |options| read(Input::File(&path), options));
+    }
+    Ok(dataset)
 }
 
 /// The same, but a network keeps its edges too, for [`Dataset::at_resolution`].
@@ -104,7 +109,7 @@ impl Scores {
     fn into_dataset(mut self, options: &Options) -> Result<Dataset> {
         let pairs = std::mem::take(&mut self.pairs);
         let (problem, reading) = crate::choice::weigh(&self, pairs, options)?;
-        Ok(Dataset { problem, ids: self.ids, reading, binding: Arc::new(self.binding), edges: None })
+        Ok(Dataset { problem, ids: self.ids, reading, binding: Arc::new(self.binding), edges: None, origin: None })
     }
 
     /// These pairs or a copy, as the edges of a network.
@@ -139,7 +144,8 @@ impl Scores {
 /// A score of 0.9 that was once held in single precision is a little below 0.9, but is meant to be at that threshold.
 fn restore_threshold(pairs: &mut [Pair], threshold: f64) {
     let single = threshold as f32;
-    if f64::from(single) != threshold && single.to_string().parse() == Ok(threshold) {
+    if f64::from(single) != threshold && single.to_string().parse() == Ok(threshold) && !crate::maths::is_as_released()
+    {
         parallel::map_chunks(pairs, parallel::GRAIN, |_, pairs| {
             pairs.iter_mut().filter(|pair| pair.weight == f64::from(single)).for_each(|pair| pair.weight = threshold);
         });

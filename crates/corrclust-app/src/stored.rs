@@ -82,7 +82,14 @@ impl Dataset {
             }
             (Source::Network(_), None) => return Err(Error::new("this pickled network has no objective")),
         };
-        Ok(Self { problem: binding.impose(problem, &ids)?, ids, reading, binding: Arc::new(binding), edges })
+        Ok(Self {
+            problem: binding.impose(problem, &ids)?,
+            ids,
+            reading,
+            binding: Arc::new(binding),
+            edges,
+            origin: None,
+        })
     }
 }
 

@@ -1,13 +1,11 @@
 //! From the numbers in an input to signed weights.
 
-use std::ops::RangeInclusive;
-
 use corrclust::{Pair, Problem, parallel};
 use corrclust_io::{Error, ErrorKind, Format, Named, Result, Scale};
 
 use crate::context::{Bits, Context, greatest_typical};
 use crate::scores::Scores;
-use crate::{Options, Reading};
+use crate::{Options, Reading, maths};
 
 /// The weight in bits of a pair that a linkage model did not score: enough to break chains, too little to outvote it.
 const UNSCORED_BITS: f64 = -0.1;
@@ -47,7 +45,6 @@ pub(crate) fn weigh(
     if let Some(scale) = reading.scale {
         // Without a threshold, a linear weight of 0 says "unknown", and so do the scales of segmentation.
         reading.joins_ties = options.threshold.is_some() || matches!(scale, Scale::Probability | Scale::LogOdds);
-        check_not_e_values(&pairs, reading, options)?;
         apply(&mut pairs, scale, reading.threshold);
     }
     let unlisted = options.unlisted.or(scores.unlisted).unwrap_or(default_unlisted(reading.scale));
@@ -67,26 +64,6 @@ pub(crate) fn weigh(
         reading.notes.extend(note);
     }
     Ok(problem)
-}
-
-/// A search that writes chosen columns does not name them, and its e-values must not pass for similarities.
-fn check_not_e_values(pairs: &[Pair], reading: &Reading, options: &Options) -> Result<()> {
-    const USUAL_THRESHOLDS: RangeInclusive<f64> = 0.0..=0.05;
-    const TINY: f64 = 1e-10;
-    let is_open = reading.scale == Some(Scale::Linear)
-        && options.scale.is_none()
-        && matches!(reading.format, Format::Table | Format::Blast)
-        && USUAL_THRESHOLDS.contains(&reading.threshold);
-    let positive = pairs.iter().filter(|pair| pair.weight > 0.0);
-    if !is_open
-        || pairs.iter().any(|pair| pair.weight < 0.0)
-        || 2 * positive.clone().filter(|pair| pair.weight < TINY).count() <= positive.count()
-    {
-        return Ok(());
-    }
-    Err(Error::ambiguous(format_args!("most values are below {TINY:e}, so they may be e-values"))
-        .advise("if they are", "scale=e-value")
-        .advise("if high means the same", "scale=linear"))
 }
 
 /// The scale of the scores, if they are to be weighed in context.
@@ -174,14 +151,14 @@ pub(crate) fn score(scale: Scale, plain_weight: f64, threshold: f64) -> f64 {
 fn weight(scale: Scale, value: f64) -> f64 {
     let log_odds = |probability: f64| {
         let probability = probability.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
-        (probability / (1.0 - probability)).log2()
+        maths::log2(probability / (1.0 - probability))
     };
     match scale {
         Scale::LogOdds if value.is_infinite() => MOST_BITS.copysign(value),
         Scale::Linear | Scale::LogOdds => value,
         Scale::Probability => log_odds(value),
         Scale::Distance => -value,
-        Scale::EValue => -value.max(LEAST_E_VALUE).log10(),
+        Scale::EValue => -maths::log10(value.max(LEAST_E_VALUE)),
         Scale::Boundary => -log_odds(value),
     }
 }

@@ -28,7 +28,7 @@ pub struct Figures {
     pub count: usize,
     /// The least and the greatest.
     pub range: [f64; 2],
-    /// How many are above 0.
+    /// How many are above 0. This and the next two may fall short if some are below -1.
     pub positive: usize,
     /// How many of those are below 1.
     pub fractions: usize,
@@ -52,19 +52,26 @@ impl Figures {
     pub fn of(listing: &Listing) -> Self {
         let pairs = if listing.scale.is_some() { &listing.pairs[..] } else { &[] };
         let parts = parallel::map_ranges(pairs.len(), GRAIN, |range| {
-            let (mut least, mut most, mut counts, mut loops) = (f64::INFINITY, f64::NEG_INFINITY, [0; 3], Vec::new());
-            for pair @ &Pair { u, v, weight } in &pairs[range] {
-                if u == v {
+            let (mut least, mut most, mut loops, pairs) = (f64::INFINITY, f64::NEG_INFINITY, Vec::new(), &pairs[range]);
+            for pair in pairs {
+                // No score is NaN, so these tests do for `min` and `max`, and seldom pass.
+                if pair.u == pair.v {
                     loops.push(*pair);
-                    continue;
+                } else if pair.weight < least || pair.weight > most {
+                    (least, most) = (least.min(pair.weight), most.max(pair.weight));
                 }
-                // No score is NaN, so these can be quicker than `min` and `max`.
-                (least, most) =
-                    (if weight < least { weight } else { least }, if weight > most { weight } else { most });
-                counts[0] += usize::from(weight > 0.0);
-                counts[1] += usize::from((weight > 0.0) & (weight < 1.0));
-                counts[2] += usize::from((weight > 0.0) & (weight < Self::TINY));
             }
+            let below = |end: f64| {
+                let count =
+                    |pairs: &[Pair]| pairs.iter().filter(|pair| (pair.weight > 0.0) & (pair.weight < end)).count();
+                // No check counts signed weights.
+                match least {
+                    _ if least < -1.0 || least >= end => 0,
+                    _ if least > 0.0 && most < end => pairs.len() - loops.len(),
+                    _ => count(pairs) - count(&loops),
+                }
+            };
+            let counts = [f64::INFINITY, 1.0, Self::TINY].map(below);
             (least, most, counts, loops)
         });
         let [positive, fractions, tiny] = [0, 1, 2].map(|which| parts.iter().map(|part| part.2[which]).sum());
@@ -390,7 +397,7 @@ pub fn check_overlap(listed: usize, known: usize, vertices: usize, options: &Rea
 pub(crate) fn check_known<'a>(names: impl Iterator<Item = &'a str> + Clone, ids: &Ids, may_be_new: bool) -> Result<()> {
     let is_known = |name: &&str| ids.find(name).or_else(|| ids.find(unguarded_cell(name))).is_some();
     // Most tables pass within their first rows.
-    if names.clone().take(GRAIN).all(|name| is_known(&name)) {
+    if names.clone().take(1000).all(|name| is_known(&name)) {
         return Ok(());
     }
     let (known, unknown): (HashSet<_>, HashSet<_>) = names.clone().partition(is_known);

@@ -45,7 +45,18 @@ impl Problem {
     fn new(py: Python, source: &Bound<PyAny>, options: &Bound<PyDict>) -> PyResult<Self> {
         let (options, source) = (read_options(options)?, Source::new(source)?);
         let dataset = run(py, source.length(py, &options), move || {
-            source.lend(|input| corrclust_app::read_and_keep(input, &options))
+            let can_repeat = match &*source {
+                Source::File(path) => path.is_file() || path.is_dir(),
+                other => !matches!(other, Source::Stream(_)),
+            };
+            let read = move |options: &corrclust_app::Options| {
+                source.lend(|input| corrclust_app::read_and_keep(input, options))
+            };
+            let mut dataset = read(&options)?;
+            if can_repeat {
+                dataset.keep_origin(&options, read);
+            }
+            Ok::<_, corrclust_io::Error>(dataset)
         })?;
         Ok(Self(Arc::new(dataset.map_err(raise)?)))
     }

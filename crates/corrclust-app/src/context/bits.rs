@@ -33,7 +33,7 @@ impl Bits {
     pub fn of(&self, plain: f64) -> f64 {
         let Some((least, greatest)) = self.range.filter(|_| plain != 0.0) else { return plain };
         let certainty = BEST_CERTAINTY * (plain / if plain > 0.0 { greatest } else { least }.abs()).clamp(-1.0, 1.0);
-        ((1.0 + certainty) / (1.0 - certainty)).log2()
+        crate::maths::log2((1.0 + certainty) / (1.0 - certainty))
     }
 
     /// The plain weight that has these bits.

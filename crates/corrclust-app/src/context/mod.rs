@@ -144,5 +144,5 @@ impl Context {
 
 /// The probability of some log2 odds.
 pub(crate) fn probability(bits: f64) -> f64 {
-    1.0 / (1.0 + (-bits).exp2())
+    1.0 / (1.0 + crate::maths::exp2(-bits))
 }

@@ -58,6 +58,18 @@ fn triangles_are_read_row_by_row() {
 }
 
 #[test]
+fn a_matrix_is_found_even_if_few_of_its_long_rows_are_in_sight() {
+    let row =
+        |u: usize| (0..300).map(|v| format!(",{}.00000000000000000000", (u + v) as i32 % 3 - 1)).collect::<String>();
+    let labels: String = (0..300).map(|v| format!(",{v}")).collect();
+    let (labelled, bare): (String, String) =
+        (0..300).map(|u| (format!("\n{u}{}", row(u)), row(u)[1..].to_owned() + "\n")).unzip();
+    for text in [labels + &labelled, bare] {
+        assert_eq!(read(text, &defaults()).unwrap().ids.len(), 300);
+    }
+}
+
+#[test]
 fn matrices_are_found_with_any_labels() {
     let labelled = [
         ",a,b,c\na,9,1.5,-2\nb,1.5,9,3\nc,-2,3,9\n",

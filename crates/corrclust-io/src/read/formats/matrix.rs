@@ -6,7 +6,7 @@ use super::dense;
 use crate::error::bail;
 use crate::ids::IdTypes;
 use crate::read::Listing;
-use crate::read::tables::{FirstRow, Layout, Names, SAMPLE_ROWS, header_or_pair};
+use crate::read::tables::{FirstRow, Layout, Names, header_or_pair};
 use crate::text::{Cell, Delimiter, Text, is_missing, is_number, number, utf8, whole_number};
 use crate::{Error, Format, ReadOptions, Result};
 
@@ -59,8 +59,8 @@ impl<'a> Shape<'a> {
     }
 
     /// Whether there are this many rows, for all that the first ones show.
-    fn may_have(&self, rows: usize) -> bool {
-        self.body.len() == rows || (SAMPLE_ROWS..rows).contains(&self.body.len())
+    fn may_have(&self, rows: usize, layout: &Layout) -> bool {
+        self.body.len() == rows || self.body.len() < rows && !layout.is_whole
     }
 }
 
@@ -78,7 +78,7 @@ fn may_be_labels(row: &[String]) -> bool {
 /// is symmetric and too wide for a list of pairs.
 pub fn is_certain(layout: &Layout) -> Result<bool> {
     let shape @ Shape { columns, above, beside, body } = Shape::of(&layout.rows, None);
-    if columns < 2 || body.is_empty() || !shape.may_have(columns) {
+    if columns < 2 || body.is_empty() || !shape.may_have(columns, layout) {
         return Ok(false);
     }
     if beside && !above.is_empty() {
@@ -107,8 +107,8 @@ pub fn offers(layout: &Layout, options: &ReadOptions) -> Vec<(&'static str, &'st
     {
         return Vec::new();
     }
-    let is_square =
-        shape.may_have(columns) || above.is_empty() && may_be_labels(&body[0]) && shape.may_have(columns + 1);
+    let is_square = shape.may_have(columns, layout)
+        || above.is_empty() && may_be_labels(&body[0]) && shape.may_have(columns + 1, layout);
     let square = (is_square && !options.two_tables).then_some(("if this is a square matrix", "format=matrix"));
     let crossed = ("if its rows and columns are the records of two tables", "format=matrix two_tables");
     square.into_iter().chain((beside && !above.is_empty() || options.two_tables).then_some(crossed)).collect()

@@ -28,6 +28,8 @@ pub struct Layout {
     pub delimiter: Delimiter,
     /// The first rows that are neither blank nor comments. None is empty.
     pub rows: Vec<Vec<String>>,
+    /// Whether those are all.
+    pub is_whole: bool,
     /// Where in the text each of those ends.
     row_ends: Vec<usize>,
 }
@@ -41,14 +43,14 @@ impl Layout {
             (None, Expect::Names) => &DELIMITERS[..3],
             (None, _) => &DELIMITERS,
         };
-        let cursor = text.peek_lines()?.0;
-        let samples = candidates.iter().map(|&delimiter| Self::sample(cursor.clone(), delimiter));
+        let (cursor, is_whole) = text.peek_lines()?;
+        let samples = candidates.iter().map(|&delimiter| Self::sample(cursor.clone(), is_whole, delimiter));
         let best = samples.min_by_key(|sample| Reverse(sample.as_ref().ok().map(|layout| layout.fitness(expect))));
         best.expect("there is a candidate")
     }
 
     /// Stops at a later row that cannot be split; whoever reads the table reports it.
-    fn sample(mut cursor: Cursor, delimiter: Delimiter) -> Result<Self> {
+    fn sample(mut cursor: Cursor, is_whole: bool, delimiter: Delimiter) -> Result<Self> {
         let (mut rows, mut row_ends, mut cells) = (Vec::new(), Vec::new(), Vec::new());
         // One more, for the header.
         while rows.len() <= SAMPLE_ROWS {
@@ -59,7 +61,7 @@ impl Layout {
             }
             row_ends.push(cursor.offset());
         }
-        Ok(Self { delimiter, rows, row_ends })
+        Ok(Self { delimiter, is_whole: is_whole && cursor.rest().trim_ascii().is_empty(), rows, row_ends })
     }
 
     /// How well the delimiter explains the sample: by a header with usual names, by a number in the third column,
