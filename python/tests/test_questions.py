@@ -192,7 +192,7 @@ def test_a_score_that_comes_first_is_no_id(kind):
         corrclust.solve([tuple(kind(row)) for row in [(0.95, 0, 1), (0.2, 1, 2)]], threshold=0.8)
 
 
-@pytest.mark.parametrize("option", ["all_same", "all_distinct", "groups", "start"])
+@pytest.mark.parametrize("option", ["all_same", "all_distinct", "groups", "previous", "start"])
 def test_every_kind_of_null_means_none(option, tmp_path):
     pairs = [
         ("a", "b", -3 if option == "all_same" else 3),

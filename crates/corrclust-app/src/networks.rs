@@ -126,6 +126,7 @@ impl Dataset {
         let problem =
             self.binding.impose(Edges::clone(edges).weigh(objective, resolution, &mut reading)?, &self.ids)?;
         Ok(Self {
+            origin: None,
             problem,
             ids: self.ids.clone(),
             reading,

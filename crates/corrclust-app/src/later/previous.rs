@@ -54,10 +54,7 @@ impl Previous {
     pub(super) fn new(records: &Records, ids: &Ids) -> Result<Self> {
         let mut previous = Self { clusters: vec![NONE; ids.len()], ..Self::default() };
         let (mut numbers, mut last) = (HashMap::<&str, u32>::new(), ("", NONE));
-        for (row, (record, name)) in records.iter().enumerate() {
-            if name.is_empty() {
-                return Err(records.fault(row, Error::new("the cluster is missing")));
-            }
+        for (row, (record, name)) in records.iter().enumerate().filter(|(_, (_, name))| !name.is_empty()) {
             if name != last.0 {
                 let next = numbers.len() as u32;
                 last = (name, *numbers.entry(name).or_insert(next));
