@@ -3,7 +3,8 @@
     pip install . highspy
     python scripts/campaign.py --seconds 600
 
-A case may have masses, fuzzy groups, lifted pairs, hard rules, sources, labels and frozen clusters, all at once. It is
+A case may have masses, fuzzy groups, lifted pairs, hard rules, sources, all-distinct groups, labels, frozen clusters
+and limits on the size and number of clusters, all at once. It is
 solved with its own effort, deadline, memory limit and threads, and again exactly; each certificate is verified; and
 relabelling, scaling and a disjoint union must change the optimum as they should. Half of the cases have a random
 tuning, which leads them along the paths of huge instances. A failing case is shrunk and printed.
@@ -29,6 +30,7 @@ Link = tuple[int, int]
 Pair = tuple[int, int, float]
 BRUTE_FORCE_VERTICES = 9
 SECONDS_FOR_A_PROOF = 20
+NONE_FOUND = "no clustering was found"
 MEMORY_LIMITS = [None, None, "45MB", "200MB"]
 COMBINE: dict[str, Callable[[list[float]], float]] = {
     "mean": lambda weights: sum(weights) / len(weights),
@@ -37,7 +39,7 @@ COMBINE: dict[str, Callable[[list[float]], float]] = {
     "max": max,
 }
 LISTS_OF_PAIRS = ("must_link", "cannot_link", "labels", "lifted", "pairs")
-LISTS_BY_VERTEX = ("sources", "masses", "groups", "frozen")
+LISTS_BY_VERTEX = ("sources", "distinct", "masses", "groups", "frozen")
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,11 @@ class Case:
     cannot_link: list[Link]
     labels: list[tuple[int, int, bool]]
     sources: list[int]
+    distinct: list[int | None]
     masses: list[float]
     groups: list[int | None]
     frozen: list[int | None]
+    limits: dict[str, int]
     options: dict[str, Any]
     tuning: list[tuple[str, float]]
 
@@ -83,6 +87,7 @@ class Case:
         """The pairs that a rule puts together or apart."""
         every = list(itertools.combinations(range(self.count), 2))
         clashes = [(u, v) for u, v in every if self.sources and self.sources[u] == self.sources[v]]
+        clashes += [(u, v) for u, v in every if self.distinct and self.distinct[u] == self.distinct[v] is not None]
         frozen = [(u, v, self.frozen[u] == self.frozen[v]) for u, v in every if self.are_frozen(u, v)]
         links = [(u, v, True) for u, v in self.must_link] + [(u, v, False) for u, v in self.cannot_link + clashes]
         return links + self.labels + frozen
@@ -93,6 +98,11 @@ class Case:
         held = [(u, v) for u, v in itertools.combinations(range(self.count), 2) if self.are_frozen(u, v)]
         inside += [(u, v) for u, v in held if labels[u] == labels[v]]
         return not self.lifted or len(set(components(self.count, inside))) == len(set(labels))
+
+    def is_within_limits(self, labels: Sequence[Any]) -> bool:
+        sizes, limit = Counter(labels).values(), self.limits.get
+        fits = all(limit("min_size", 1) <= size <= limit("max_size", self.count) for size in sizes)
+        return fits and len(sizes) <= limit("max_clusters", self.count)
 
     def read(self) -> tuple[corrclust.Problem, list[Any]]:
         """The problem as the package reads it, and the key of each vertex in `Clustering.to_dict`."""
@@ -114,13 +124,14 @@ class Case:
             "labels": self.labels and table([(u, v, int(match)) for u, v, match in self.labels], "match"),
             "lifted": self.lifted and table(self.lifted, "weight"),
             "masses": by_record(self.masses),
+            "all_distinct": by_record(self.distinct),
             "groups": by_record(self.groups),
             "previous": by_record(self.frozen),
             "freeze": bool(by_record(self.frozen)),
             "one_per_source": bool(self.sources),
         }
         options: dict[str, Any] = {name: value for name, value in given.items() if value}
-        options |= {"unlisted": self.unlisted, "repeats": self.repeats, "scale": "linear"}
+        options |= {"unlisted": self.unlisted, "repeats": self.repeats, "scale": "linear"} | self.limits
         return corrclust.read(table(self.pairs + [(v, v, 0.0) for v in range(self.count)], "weight"), **options), keys
 
     def renamed(self, names: Sequence[int | None]) -> "Case":
@@ -206,6 +217,8 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
     options["certificate"] = may_certify and rng.random() < 0.5
     options["memory_limit"] = rng.choice(MEMORY_LIMITS)
     unlisted = -magnitude() * rng.choice([0.125, 1]) if editing or rng.random() < 0.5 else 0.0
+    ranges = {"max_size": (2, 6), "min_size": (2, 3), "max_clusters": (2, 4)}
+    is_limited = count <= BRUTE_FORCE_VERTICES and rng.random() < 0.5
     masses = rng.choice([[0.0, 1.0, 2.0, 5.0], [0.25, 0.5, 1.1], [rng.expovariate(1) for _ in range(5)]])
     return Case(
         count=count,
@@ -217,9 +230,11 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
         cannot_link=links(),
         labels=[(u, v, planted[u] == planted[v]) for u, v in links()],
         sources=by_vertex(0.2, range(rng.randint(2, 5))),
+        distinct=by_vertex(0.2, [None, None, 0, 1, 2]),
         masses=by_vertex(0.4 if unlisted else 0, masses),
         groups=by_vertex(0.4, [None, *range(rng.randint(1, 4))]),
         frozen=by_vertex(0.15, [None] * count + [0, 1, 2]),
+        limits={name: rng.randint(*ends) for name, ends in ranges.items() if is_limited and rng.random() < 0.5},
         options=options,
         tuning=random_tuning(rng) if rng.random() < 0.5 else [],
     )
@@ -230,7 +245,8 @@ def costing(case: Case) -> Callable[[Sequence[Any]], float]:
     weights, decided = case.weights(), case.decided()
 
     def cost(labels: Sequence[Any]) -> float:
-        if any((labels[u] == labels[v]) != together for u, v, together in decided) or not case.is_connected(labels):
+        breaks_a_rule = any((labels[u] == labels[v]) != together for u, v, together in decided)
+        if breaks_a_rule or not case.is_connected(labels) or not case.is_within_limits(labels):
             return math.inf
         return math.fsum(abs(w) for (u, v), w in weights.items() if (labels[u] == labels[v]) == (w < 0))
 
@@ -305,11 +321,19 @@ def check(case: Case) -> str:
     best = optimum(case)
     if best == math.inf:
         try:
-            case.read()
-        except ValueError:
+            case.read()[0].solve(exact=True)
+        except ValueError as refusal:
+            assert NONE_FOUND not in str(refusal), "an exact run gave up"
             return "contradictory"
         raise AssertionError("contradictory rules were accepted")
-    first = check_run(case, best, case.options)
+    try:
+        first = check_run(case, best, case.options)
+    except ValueError as refusal:
+        # A short run may miss the few clusterings that keep the limits and all other rules.
+        if NONE_FOUND not in str(refusal) or not case.limits:
+            raise
+        check_run(case, best, {"exact": True})
+        return "found only by an exact run"
     if "time_limit" not in case.options:
         again = check_run(replace(case, pairs=case.pairs[::-1]), best, case.options | {"threads": 4})
         assert again.to_dict() == first.to_dict(), "the clusters depend on threads or on the order of the rows"
@@ -321,7 +345,8 @@ def check(case: Case) -> str:
     names = random.Random(case.count).sample(range(case.count), case.count)
     check_run(case.renamed(names), best, exact)
     check_run(case.scaled(7.3), 7.3 * best, exact)
-    check_run(case.doubled(names), 2 * best, exact)
+    if not case.limits.keys() - {"max_size"}:  # Under the other limits, the two halves would interact.
+        check_run(case.doubled(names), 2 * best, exact)
     return "brute force" if case.count <= BRUTE_FORCE_VERTICES else "ILP"
 
 

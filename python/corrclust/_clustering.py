@@ -207,6 +207,8 @@ class Clustering:
         if broken := self._native.broken_rule():
             u, v = (self.problem._vertex_records[vertex] for vertex in broken)
             raise ValueError(f"the clusters break a rule on {u!r} and {v!r}")
+        if limit := self._native.broken_limit():
+            raise ValueError(f"the clusters break a limit: {limit}")
         if apart := self._native.disconnected():
             u, v = (self.problem._vertex_records[vertex] for vertex in apart)
             raise ValueError(f"{u!r} and {v!r} share a cluster, but are not connected by main pairs in it")

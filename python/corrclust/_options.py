@@ -79,6 +79,9 @@ class ReadOptions(_Weights, _Threads, _Resolution, total=False):
     cannot_link: Any
     all_same: Any
     all_distinct: Any
+    max_size: int | None
+    min_size: int | None
+    max_clusters: int | None
     labels: Any
     labels_as_rules: bool
     previous: Any

@@ -166,6 +166,7 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         one_per_source: Allow no cluster two records of one source.
         distinct_source: The same for these sources alone.
         all_same, all_distinct: Groups, in the forms of `groups`, whose records all share a cluster, or no two do.
+        max_size, min_size, max_clusters: Hard limits on the records in a cluster, and on the number of clusters.
         labels: Pairs with 1, 0 or nothing, as from `Clustering.review`: a table, a path or a list of those. They are
             hard rules, and with weights in context also speak for similar records and choose threshold and strictness.
         labels_as_rules: Let the labels change no weight.

@@ -60,6 +60,9 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         unlisted: float | None = None,
         scale: Literal["linear", "probability", "log-odds", "distance", "e-value", "boundary"] | None = None,
         allow: Literal["self-scores", "units"] | list[str] | None = None,
+        max_size: int | None = None,
+        min_size: int | None = None,
+        max_clusters: int | None = None,
         fast: bool = False,
         exact: bool = False,
         time_limit: float | None = None,
@@ -75,6 +78,9 @@ class CorrelationClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.unlisted = unlisted
         self.scale = scale
         self.allow = allow
+        self.max_size = max_size
+        self.min_size = min_size
+        self.max_clusters = max_clusters
         self.fast = fast
         self.exact = exact
         self.time_limit = time_limit

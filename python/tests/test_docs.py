@@ -25,7 +25,7 @@ def test_the_python_page():
     assert_examples_hold("python.md")
 
 
-@pytest.mark.parametrize("page", ["networks.md", "segmentation.md", "sequences.md"])
+@pytest.mark.parametrize("page", ["limits.md", "networks.md", "segmentation.md", "sequences.md"])
 def test_the_page_for_each_audience(page):
     assert_examples_hold(page)
 

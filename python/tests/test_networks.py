@@ -158,3 +158,12 @@ def test_a_plain_list_does_not_say_whose_values_it_holds(given):
     with pytest.raises(TypeError, match="all_distinct: give a mapping"):
         corrclust.read([("a", "b")], all_distinct=given)
     assert corrclust.solve([("a", "b")], all_distinct=[{"a", "b"}]).clusters == [["a"], ["b"]]
+
+
+def test_status_and_gap_agree_where_weights_span_many_orders():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        edges = [(int(u), int(v), 10 ** rng.uniform(-3, 9)) for u, v in rng.integers(0, 8, (14, 2))]
+        result = corrclust.solve(edges, objective="modularity", exact=True, certificate=True)
+        assert result.status == "optimal" or result.gap > 1e-6
+        assert result.verify(result.certificate).status == result.status

@@ -1,8 +1,10 @@
 //! Holding a certificate against a problem, by way of the independent checker.
 
 use corrclust::model::Units;
-use corrclust::{Limits, Problem, Status, Weight};
+use corrclust::{Limits, Problem, Quality, Status, Weight};
 pub use corrclust_check::Error as CertificateError;
+
+use crate::Attained;
 
 /// What a certificate proves about a problem.
 #[derive(Clone, Copy, Debug)]
@@ -48,11 +50,14 @@ impl Proven<'_> {
     }
 
     /// Whether this proves a clustering optimal. One that breaks a rule, or is not connected as it must be, never is.
-    pub fn status(&self, labels: &[u32]) -> Status {
+    /// A network has a `quality`.
+    pub fn status(&self, labels: &[u32], quality: Option<Quality>) -> Status {
         let Self { problem, units, lower_bound } = *self;
         if !problem.allows(labels) {
             return Status::Feasible;
         }
-        Status::of(problem, (problem.cost(labels), lower_bound), || problem.instance().cost(labels) <= units)
+        let cost = problem.cost(labels);
+        let status = Status::of(problem, (cost, lower_bound), || problem.instance().cost(labels) <= units);
+        quality.map_or(status, |quality| Attained::new(quality, cost, lower_bound).status(problem, status))
     }
 }

@@ -132,6 +132,7 @@ impl Dataset {
             "one_per_source": counts.one_per_source,
             "notes": reading.notes,
         });
+        self.add_limits_summary(&mut summary);
         self.add_linkage_summary(&mut summary);
         summary
     }
@@ -193,6 +194,7 @@ impl Dataset {
             ));
         }
         lines.extend(self.describe_linkage());
+        lines.extend(self.describe_limits());
         lines.extend(reading.notes.iter().map(|note| ("note", note.clone())));
         lines
     }

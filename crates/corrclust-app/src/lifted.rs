@@ -27,7 +27,7 @@ impl LiftedPairs {
 
     /// Passes over the pairs of two frozen records, and lets each frozen cluster count as connected.
     pub fn freeze(&mut self, frozen: &Frozen) -> Option<String> {
-        frozen.hold_together(&mut self.ties, |_| true);
+        frozen.hold_together(&mut self.ties);
         frozen.pass_over(&mut self.listing.pairs, "lifted pairs")
     }
 

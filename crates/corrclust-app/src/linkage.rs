@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::context::{MOST_LEAD, Strictness, undiscounted};
 use crate::report::{counted, signed, weight};
-use crate::{Dataset, Reading, Weighting, distinct, weights};
+use crate::{Dataset, Reading, Weighting, weights};
 
 /// A score this many bits below the threshold, 8 to 1 against, is clearly negative.
 const CLEARLY_NEGATIVE: f64 = -3.0;
@@ -67,7 +67,7 @@ impl Reading {
 impl Dataset {
     /// Two records on which a clustering breaks a rule.
     pub fn broken_rule(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
-        self.problem.rules().broken_by(labels).or_else(|| distinct::broken(&self.binding.distinct, labels))
+        self.problem.rules().broken_by(labels)
     }
 
     /// The pairs that share a cluster although their own score is 8 to 1 or more against that, the worst first, each

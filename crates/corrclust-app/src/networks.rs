@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use corrclust::{Network, Objective, Pair, Problem, Quality};
+use corrclust::{Network, Objective, Pair, Problem, Quality, Status};
 use corrclust_io::{Error, Named, Result, Scale};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -162,6 +162,12 @@ impl Attained {
     /// The share of the bound that the value falls short of it.
     pub fn gap(&self) -> f64 {
         if self.bound > self.value { (self.bound - self.value) / self.bound.abs().max(self.value.abs()) } else { 0.0 }
+    }
+
+    /// The status of a network's answer, given that of its cost. Rounded masses can leave a gap that is wide for a tiny
+    /// cost, but nothing for the objective, whose gap is the one that users are shown.
+    pub fn status(&self, problem: &Problem, of_cost: Status) -> Status {
+        if !problem.is_integral() && self.gap() <= Status::TOLERANCE { Status::Optimal } else { of_cost }
     }
 
     /// The value and the bound under the objective's name, and the gap.

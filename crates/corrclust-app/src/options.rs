@@ -125,6 +125,15 @@ pub struct Options {
     /// A table `id,group`; no two records of a group may
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     pub all_distinct: Option<Table>,
+    /// Allow no cluster more records than this
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub max_size: Option<usize>,
+    /// Allow no cluster fewer records than this
+    #[arg(long, value_name = "N", help_heading = "Rules")]
+    pub min_size: Option<usize>,
+    /// Allow no more clusters than this
+    #[arg(long, value_name = "K", help_heading = "Rules")]
+    pub max_clusters: Option<usize>,
     /// Pairs with 1, 0 or nothing, as from `review`: hard rules that also choose the threshold and the strictness; may
     /// be repeated
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
@@ -192,6 +201,7 @@ impl Options {
         if self.bipartite && self.groups.is_some() {
             return Err(Error::conflict("bipartite", "groups"));
         }
+        crate::limits::check(self)?;
         crate::networks::check(self)
     }
 

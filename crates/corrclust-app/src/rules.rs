@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::labels::{Label, Labels};
 use crate::later::{EarlierTables, Frozen, Previous};
-use crate::{Options, distinct};
+use crate::{Options, limits};
 
 /// How many steps of a contradiction, or sources of an input, a message lists.
 const MOST_LISTED: usize = 12;
@@ -22,11 +22,8 @@ pub(crate) struct RuleTables {
 /// Everything that binds the clusters.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Binding {
-    /// All but the sets of `distinct`.
     #[serde(with = "crate::stored")]
     rules: Rules,
-    /// Sets of records of which no two share a cluster.
-    pub distinct: Vec<Vec<Vertex>>,
     pub labels: Labels,
     pub previous: Option<Previous>,
     frozen: Option<Frozen>,
@@ -67,12 +64,13 @@ impl RuleTables {
             rules.cannot_link.extend(read_links(table, ids)?.all_of_one_kind(ids, false)?);
         }
         rules.sources = sources(ids, options)?;
-        let (same, distinct) = (sets(&self.all_same, ids), sets(&self.all_distinct, ids));
+        let same = sets(&self.all_same, ids);
+        (rules.all_distinct, rules.limits) = (sets(&self.all_distinct, ids), limits::of(options));
         let counts = RuleCounts {
             must_link: rules.must_link.len(),
             cannot_link: rules.cannot_link.len(),
             all_same: same.len(),
-            all_distinct: distinct.len(),
+            all_distinct: rules.all_distinct.len(),
             one_per_source: options.one_per_source,
             distinct_sources: options.distinct_source.clone(),
             has_labels: !options.labels.is_empty(),
@@ -83,7 +81,7 @@ impl RuleTables {
         let labels = Labels::read(&options.labels, ids)?;
         let (previous, frozen) = self.earlier.bind(ids, options)?;
         let has_opaque_names = options.opaque_names;
-        Ok(Binding { rules, distinct, labels, previous, frozen, has_opaque_names, counts })
+        Ok(Binding { rules, labels, previous, frozen, has_opaque_names, counts })
     }
 }
 
@@ -155,8 +153,8 @@ impl Binding {
         let is_revised = self.frozen.is_some() && !self.labels.answers.is_empty();
         if is_revised {
             // Only labels outrank the frozen clusters, so any other contradiction must show before those do.
-            let mut rules = Rules { all_distinct: self.distinct.clone(), ..self.rules.clone() };
-            let heads = self.frozen.as_ref().map(|frozen| frozen.hold_together(&mut rules.must_link, |_| true));
+            let mut rules = self.rules.clone();
+            let heads = self.frozen.as_ref().map(|frozen| frozen.hold_together(&mut rules.must_link));
             rules.all_distinct.extend(heads);
             let checked = Problem::builder(ids.len(), Vec::new()).build()?.with_rules(rules);
             if let Err(corrclust::Error::Contradiction { chain, same_source }) = checked {
@@ -169,11 +167,9 @@ impl Binding {
         }
         let Some(frozen) = &mut self.frozen else { return Ok(None) };
         let labelled = self.labels.answers.iter().flat_map(|label| <[_; 2]>::from(label.records));
-        let all = || Rules { all_distinct: self.distinct.clone(), ..rules.clone() };
-        let undecided = if is_revised { frozen.revise(&all(), labelled, pairs, weigh) } else { 0 };
-        let has_no_source = |v: Vertex| rules.sources.get(v as usize).is_none_or(|&s| s == Rules::NO_SOURCE);
-        // First, so that it has the first claim to become a source.
-        self.distinct.insert(0, frozen.hold_together(&mut rules.must_link, has_no_source));
+        let undecided = if is_revised { frozen.revise(rules, labelled, pairs, weigh) } else { 0 };
+        let heads = frozen.hold_together(&mut rules.must_link);
+        rules.all_distinct.push(heads);
         Ok((undecided > 0).then(|| {
             format!(
                 "labels split frozen clusters, and no pair says where {undecided} of their other records belong; those \
@@ -184,18 +180,17 @@ impl Binding {
 
     /// Gives a problem its rules.
     pub fn impose(&self, problem: Problem, ids: &Ids) -> Result<Problem> {
-        if self.rules.is_empty() && self.distinct.is_empty() {
+        if self.rules.is_empty() {
             return Ok(problem);
         }
-        let mut rules = self.rules.clone();
-        distinct::state(&self.distinct, &mut rules, &problem)?;
-        problem.with_rules(rules).map_err(|error| match error {
+        problem.with_rules(self.rules.clone()).map_err(|error| match error {
             corrclust::Error::Contradiction { chain, same_source } => self.contradiction(&chain, same_source, ids),
             corrclust::Error::Disconnected(u, v) => Error::new(format_args!(
                 "rules join {} and {}, but with lifted pairs, main pairs must connect the records that rules join",
                 quote(&*ids.name(u)),
                 quote(&*ids.name(v))
             )),
+            corrclust::Error::Infeasible(cause) => limits::refusal(cause, ids),
             other => other.into(),
         })
     }
@@ -210,7 +205,9 @@ impl Binding {
         let earlier = |v: Vertex| self.previous.as_ref().filter(|_| is_frozen(v))?.name_of(v).map(quote);
         let clash = match (earlier(first), earlier(last)) {
             (Some(one), Some(other)) if one != other => format!("are in the frozen clusters {one} and {other}"),
-            _ if self.distinct.iter().any(in_one_set) => "are in a group whose records are all distinct".into(),
+            _ if self.rules.all_distinct.iter().any(in_one_set) => {
+                "are in a group whose records are all distinct".into()
+            }
             _ if same_source => "come from one source".into(),
             _ => "are a cannot-link pair".into(),
         };

@@ -4,7 +4,7 @@ use corrclust::kernel::{Answer, decide};
 use corrclust::{Control, Problem, Settings, Solution};
 use corrclust_io::{Error, Result};
 
-use crate::{Dataset, Reading, memory};
+use crate::{Attained, Dataset, Reading, memory};
 
 /// The outcome of [`run`].
 #[derive(Clone, Debug)]
@@ -31,6 +31,9 @@ pub(crate) fn run_problem(problem: &Problem, reading: &Reading, settings: &Setti
     } else {
         (corrclust::solve_with(problem, settings, control)?, None)
     };
+    if let Some(quality) = reading.quality.filter(|_| settings.bound) {
+        solution.status = Attained::new(quality, solution.cost, solution.lower_bound).status(problem, solution.status);
+    }
     if reading.joins_ties {
         solution.join_ties(problem);
     }

@@ -246,7 +246,7 @@ pub(crate) fn check_evidence(problem: &Problem, reading: &Reading, options: &Opt
         Format::Arrays => most > 1.0 || least == most || count < SURELY_PROBABILITIES,
         _ => reading.scale != Some(Scale::Linear),
     };
-    if is_signed || options.threshold.is_some() || options.unlisted.is_some() {
+    if is_signed || options.threshold.is_some() || options.unlisted.is_some() || options.max_size.is_some() {
         return Ok(Some("no pair has a negative weight, so only rules can part connected records".into()));
     }
     let cause = format_args!(

@@ -83,6 +83,9 @@ impl Summary {
             match solution.status {
                 Status::Optimal => format!("{bound}: optimal"),
                 Status::Feasible if solution.lower_bound == 0.0 => "none".into(),
+                Status::Feasible if solution.proved_components == solution.components => {
+                    format!("{bound}: gap {gap}, all of it from rounding weights or masses")
+                }
                 Status::Feasible => format!(
                     "{bound}: gap {gap}, with {} of {} components proved",
                     solution.proved_components, solution.components

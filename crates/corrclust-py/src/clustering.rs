@@ -70,6 +70,10 @@ impl Clustering {
         self.question(py, |clustered| Ok(clustered.dataset.broken_rule(clustered.clustering.labels())))
     }
 
+    fn broken_limit(&self, py: Python) -> PyResult<Option<String>> {
+        self.question(py, |clustered| Ok(clustered.dataset.broken_limit(clustered.clustering.labels())))
+    }
+
     fn disconnected(&self, py: Python) -> PyResult<Option<(Vertex, Vertex)>> {
         let partition = self.partition.clone();
         self.problem.pass(py, move |dataset| Ok(dataset.problem.disconnected(partition.labels())))
@@ -88,7 +92,11 @@ impl Clustering {
             let older = dataset.problem_of_older(&certificate)?.map(|(problem, _)| problem);
             let (problem, labels) = (older.as_ref().unwrap_or(&dataset.problem), partition.labels());
             let proven = corrclust_app::verify_certificate(problem, &certificate).map_err(corrclust_io::Error::new)?;
-            Ok::<_, corrclust_io::Error>((problem.cost(labels), proven.lower_bound(), proven.status(labels).name()))
+            Ok::<_, corrclust_io::Error>((
+                problem.cost(labels),
+                proven.lower_bound(),
+                proven.status(labels, dataset.reading.quality).name(),
+            ))
         });
         checked?.map_err(raise)
     }
@@ -312,6 +320,7 @@ fn rule(rule: Rule) -> Value {
         Rule::CannotLink(u, v) => json!(["cannot_link", vertex(u), vertex(v)]),
         Rule::SameSource(u, v) => json!(["one_per_source", vertex(u), vertex(v)]),
         Rule::NotAdjacent(u, v) => json!(["not_adjacent", vertex(u), vertex(v)]),
+        Rule::Limit(limit) => json!([limit.name()]),
         Rule::Connects(v) => json!(["connects", vertex(v)]),
     }
 }

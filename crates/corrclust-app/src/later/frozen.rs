@@ -31,15 +31,14 @@ impl Frozen {
         updated.into_iter().chain(revised).collect()
     }
 
-    /// Adds must-links that keep each cluster whole, and returns one member of each: one that is `preferred`, if any.
-    pub fn hold_together(&self, links: &mut Vec<(Vertex, Vertex)>, preferred: impl Fn(Vertex) -> bool) -> Vec<Vertex> {
+    /// Adds must-links that keep each cluster whole, and returns one member of each.
+    pub fn hold_together(&self, links: &mut Vec<(Vertex, Vertex)>) -> Vec<Vertex> {
         let held = (0..).zip(&self.clusters).filter(|&(v, _)| self.has(v));
         let mut heads = vec![None; held.clone().map(|(_, &cluster)| cluster as usize + 1).max().unwrap_or(0)];
         for (v, &cluster) in held {
             let head = heads[cluster as usize].get_or_insert(v);
             if *head != v {
                 links.push((*head, v));
-                *head = if preferred(*head) { *head } else { v };
             }
         }
         heads.into_iter().flatten().collect()

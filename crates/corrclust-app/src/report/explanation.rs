@@ -1,5 +1,6 @@
 //! Explanations in sentences.
 
+use corrclust::Limit;
 use corrclust::Vertex;
 use corrclust::analysis::{Evidence, Link, Placement, Reason, Relation, Rule};
 
@@ -130,6 +131,9 @@ fn rule_text(rule: Rule, names: Names) -> String {
         Rule::MustLink(u, v) => (u, "must link", v),
         Rule::CannotLink(u, v) => (u, "cannot link", v),
         Rule::SameSource(u, v) => (u, "shares its source", v),
+        Rule::Limit(Limit::MaxSize) => return "a cluster would be too large".into(),
+        Rule::Limit(Limit::MinSize) => return "a cluster would be too small".into(),
+        Rule::Limit(Limit::MaxClusters) => return "there would be too many clusters".into(),
         Rule::NotAdjacent(..) => return "no main pair connects the two".into(),
         Rule::Connects(v) => return format!("its cluster is connected only through {}", id(v, names)),
     };

@@ -176,7 +176,7 @@ fn read_start(path: PathBuf, dataset: &Dataset, summary: &mut Summary) -> Result
     let clusters = read_overlapping(&Table::File(path), &dataset.ids)?;
     let (new, vanished) = (clusters.missing.len(), clusters.unknown.len());
     let cost = dataset.problem.cost(&clusters.labels);
-    let keeps_rules = dataset.problem.rules().broken_by(&clusters.labels).is_none();
+    let keeps_rules = dataset.problem.rules().allow(&clusters.labels);
     summary.json["start"] =
         serde_json::json!({ "cost": cost, "new": new, "vanished": vanished, "keeps_rules": keeps_rules });
     let broken = match dataset.problem.disconnected(&clusters.labels) {

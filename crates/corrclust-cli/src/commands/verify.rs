@@ -67,7 +67,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Some(Err(fault)) => return Ok(refuse(fault)),
         Some(Ok(proven)) => {
             // A cost summed in floating point may fall a rounding error short of the exact bound.
-            let (bound, status) = (proven.lower_bound().min(cost), proven.status(&clusters.labels));
+            let (bound, status) =
+                (proven.lower_bound().min(cost), proven.status(&clusters.labels, dataset.reading.quality));
             report += &format!("lower_bound {bound}\n");
             report.extend(
                 dataset.attained(cost, bound).map(|attained| format!("{}_bound {}\n", attained.name, attained.bound)),
@@ -100,7 +101,9 @@ fn fault(dataset: &Dataset, clusters: &Clusters) -> Option<String> {
             name(v)
         ));
     }
-    let (u, v) = dataset.broken_rule(&clusters.labels)?;
+    let Some((u, v)) = dataset.broken_rule(&clusters.labels) else {
+        return dataset.broken_limit(&clusters.labels);
+    };
     let together = clusters.labels[u as usize] == clusters.labels[v as usize];
     Some(format!("a rule keeps {:?} and {:?} {}", name(u), name(v), if together { "apart" } else { "together" }))
 }

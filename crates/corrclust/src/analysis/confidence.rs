@@ -41,7 +41,8 @@ impl Clustering<'_> {
     /// Its other places are to stand alone and to join a cluster that it has a listed pair with, as far as the rules
     /// allow. Where a record of its source sits there, it may take that seat, and the rival stands alone or takes the
     /// seat that it left. That counts as another place for both, so a tie between rivals shows on both.
-    /// With lifted pairs, every cluster must stay connected, and no seat is taken.
+    /// With lifted pairs, every cluster must stay connected. With those, a least size or a number of clusters, no
+    /// seat is taken.
     pub fn margins(&self) -> Vec<Margin> {
         let of_range = |range: std::ops::Range<usize>| {
             let mut unseated = Vec::new();
@@ -63,7 +64,9 @@ impl Clustering<'_> {
         for step in self.unranked_placement(record).moves {
             match step.blocked_by {
                 None => best.lower_to(Margin { extra_cost: step.extra_cost, to: step.to }),
-                Some(Rule::SameSource(_, rival)) if self.tie(rival).is_none() && !self.must_connect() => {
+                Some(Rule::SameSource(_, rival))
+                    if self.tie(rival).is_none() && !self.must_connect() && !self.forces_joins() =>
+                {
                     let displaced = self.unseat(record, &step, rival);
                     best.lower_to(Margin { to: step.to, ..displaced });
                     unseated.push((rival, displaced));
@@ -78,7 +81,7 @@ impl Clustering<'_> {
     fn unseat(&self, record: Vertex, step: &Move, rival: Vertex) -> Margin {
         let (left, between) = (self.label(record), self.weight(record, rival));
         let held = self.evidence_with(rival, self.label(rival)).net();
-        let is_barred = self.barred(rival).any(|v| v != record && self.label(v) == left);
+        let is_barred = self.barred(rival, left).any(|v| v != record);
         let offered = if is_barred { 0.0 } else { self.evidence_with(rival, left).net() - between };
         let offered = self.rounded(offered, between.abs()).max(0.0);
         let extra_cost = step.extra_cost + between + held - offered;

@@ -4,14 +4,14 @@ use hashbrown::HashMap;
 
 use super::Clustering;
 use crate::model::UnionFind;
-use crate::{Rules, Vertex};
+use crate::{Limit, Rules, Vertex};
 
 /// What forbids a move or a merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
     /// They must share a cluster.
     MustLink(Vertex, Vertex),
-    /// They must not.
+    /// They must not, by a cannot-link or an all-distinct group.
     CannotLink(Vertex, Vertex),
     /// They come from one source, and a cluster holds one record of each.
     SameSource(Vertex, Vertex),
@@ -20,6 +20,8 @@ pub enum Rule {
     NotAdjacent(Vertex, Vertex),
     /// With lifted pairs: the rest of its cluster is connected only through this record.
     Connects(Vertex),
+    /// A cluster would be too large or too small, or there would be too many.
+    Limit(Limit),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,10 @@ pub(super) struct Obstacles {
     cannot_link: Vec<(Vertex, Vertex)>,
     /// The record that a source has in a cluster, by the cluster's label and the source.
     seats: HashMap<(u32, u32), Vertex>,
+    /// Each record with each all-distinct group that it lies in, ascending.
+    groups: Vec<(Vertex, u32)>,
+    /// The record that such a group has in a cluster, by the cluster's label and the group.
+    group_seats: HashMap<(u32, u32), Vertex>,
 }
 
 impl Obstacles {
@@ -52,8 +58,18 @@ impl Obstacles {
         index.cannot_link.sort_unstable();
         let seat = |v: Vertex| Some(((clustering.label(v), clustering.source(v)?), v));
         index.seats = (0..rules.sources.len() as Vertex).filter_map(seat).collect();
+        let members =
+            (0..).zip(&rules.all_distinct).flat_map(|(group, members)| members.iter().map(move |&v| (v, group)));
+        index.groups = members.collect();
+        index.groups.sort_unstable();
+        index.group_seats = index.groups.iter().map(|&(v, group)| ((clustering.label(v), group), v)).collect();
         index
     }
+}
+
+/// The values that go with `v` in an ascending list.
+fn values_of(list: &[(Vertex, u32)], v: Vertex) -> impl Iterator<Item = u32> {
+    list[list.partition_point(|entry| entry.0 < v)..].iter().take_while(move |entry| entry.0 == v).map(|entry| entry.1)
 }
 
 impl Clustering<'_> {
@@ -76,11 +92,29 @@ impl Clustering<'_> {
         self.obstacles().bundles.get(v as usize).copied().unwrap_or(v)
     }
 
-    /// The records that `v` cannot link with.
-    pub(super) fn barred(&self, v: Vertex) -> impl Iterator<Item = Vertex> {
-        let links = &self.obstacles().cannot_link;
-        let from_first = &links[links.partition_point(|link| link.0 < v)..];
-        from_first.iter().take_while(move |link| link.0 == v).map(|link| link.1)
+    /// The other members of a cluster that `v` cannot link with.
+    pub(super) fn barred(&self, v: Vertex, label: u32) -> impl Iterator<Item = Vertex> {
+        let Obstacles { cannot_link, groups, group_seats, .. } = self.obstacles();
+        let in_groups = values_of(groups, v).filter_map(move |group| group_seats.get(&(label, group)).copied());
+        values_of(cannot_link, v).filter(move |&u| self.label(u) == label).chain(in_groups).filter(move |&u| u != v)
+    }
+
+    /// Whether a limit can keep records in their clusters, or force them into others.
+    pub(super) fn forces_joins(&self) -> bool {
+        self.problem.rules().limits.force_joins()
+    }
+
+    /// Says so if the rest of its cluster would be too small without `v`.
+    pub(super) fn need_for(&self, v: Vertex) -> Option<Rule> {
+        let rest = self.cluster_of(v).len() as u32 - 1;
+        (1..self.problem.rules().limits.min_size).contains(&rest).then_some(Rule::Limit(Limit::MinSize))
+    }
+
+    /// What keeps any record from a cluster of its own.
+    pub(super) fn bar_to_standing_alone(&self) -> Option<Rule> {
+        let limits = self.problem.rules().limits;
+        let is_full = self.sizes().len() as u32 >= limits.max_clusters;
+        (limits.min_size > 1).then_some(Limit::MinSize).or(is_full.then_some(Limit::MaxClusters)).map(Rule::Limit)
     }
 
     /// The member of a cluster that shares its source with `v`.
@@ -90,10 +124,11 @@ impl Clustering<'_> {
 
     /// Whether the rules say, by must-links and at most one other rule, if two records are the same.
     pub fn is_settled(&self, u: Vertex, v: Vertex) -> bool {
-        let (links, bundles) = (&self.obstacles().cannot_link, (self.bundle(u), self.bundle(v)));
+        let bundles = (self.bundle(u), self.bundle(v));
+        let is_barred = |&x: &Vertex| self.barred(x, self.label(v)).any(|other| self.bundle(other) == bundles.1);
         let is_barred = match self.tie(u) {
-            None => self.barred(u).any(|other| self.bundle(other) == bundles.1),
-            Some(_) => links.iter().any(|&(a, b)| (self.bundle(a), self.bundle(b)) == bundles),
+            None => is_barred(&u),
+            Some(_) => self.cluster_of(u).iter().filter(|&&x| self.bundle(x) == bundles.0).any(is_barred),
         };
         bundles.0 == bundles.1 || is_barred || !self.may_pair(u, v)
     }
@@ -112,9 +147,10 @@ impl Clustering<'_> {
 
     /// What keeps some records out of a cluster.
     pub(super) fn bar(&self, records: &[Vertex], label: u32) -> Option<Rule> {
-        let cannot_link = |&u: &Vertex| Some(Rule::CannotLink(u, self.barred(u).find(|&v| self.label(v) == label)?));
+        let cannot_link = |&u: &Vertex| Some(Rule::CannotLink(u, self.barred(u, label).next()?));
         let same_source = |&u: &Vertex| Some(Rule::SameSource(u, self.rival(u, label)?));
         let by_rule = || records.iter().find_map(cannot_link).or_else(|| records.iter().find_map(same_source));
-        self.gap(records, label).or_else(by_rule)
+        let is_too_large = records.len() + self.members(label).len() > self.problem.rules().limits.max_size as usize;
+        self.gap(records, label).or_else(by_rule).or(is_too_large.then_some(Rule::Limit(Limit::MaxSize)))
     }
 }

@@ -37,7 +37,8 @@ impl Clustering<'_> {
     }
 
     pub(super) fn unranked_placement(&self, record: Vertex) -> Placement {
-        let (own, tie) = (self.label(record), self.tie(record).or_else(|| self.joint(record)));
+        let (own, tie) =
+            (self.label(record), self.tie(record).or_else(|| self.joint(record)).or(self.need_for(record)));
         let evidence = self.evidence_with(record, own);
         let step = |to, there, blocked_by| Move {
             to,
@@ -53,7 +54,8 @@ impl Clustering<'_> {
             let there = self.evidence(&[record], label, listed.iter().map(|(_, pair)| *pair));
             step(Some(self.members(label)[0]), there, tie.or_else(|| self.bar(&[record], label)))
         });
-        let alone = (self.members(own).len() > 1).then(|| step(None, Evidence::default(), tie));
+        let alone = (self.members(own).len() > 1)
+            .then(|| step(None, Evidence::default(), tie.or(self.bar_to_standing_alone())));
         Placement { record, evidence, moves: alone.into_iter().chain(joins).collect() }
     }
 

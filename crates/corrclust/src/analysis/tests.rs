@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::testing::{for_each_partition, grouped_problem, random_instance};
-use crate::{Control, Pair, Problem, Repeats, Rules, Vertex};
+use crate::testing::{distinct_groups, for_each_partition, grouped_problem, random_instance};
+use crate::{Control, Limits, Pair, Problem, Repeats, Rules, Vertex};
 
 const N: u32 = 7;
 
@@ -124,7 +124,7 @@ fn a_margin_is_the_least_price_of_a_move_or_of_taking_a_seat() {
                 clustering.pairs_of(v).map(|pair| clustering.label(pair.v)).filter(|&l| l != clustering.label(v))
             {
                 try_moves(&[(v, there)]);
-                let is_barred = clustering.barred(v).any(|u| clustering.label(u) == there);
+                let is_barred = clustering.barred(v, there).next().is_some();
                 if let Some(rival) = clustering.rival(v, there).filter(|_| !is_barred) {
                     try_moves(&[(v, there), (rival, N - 1)]);
                     try_moves(&[(v, there), (rival, clustering.label(v))]);
@@ -272,4 +272,33 @@ fn with_lifted_pairs_the_alternative_is_the_best_connected_one() {
         let relation = Clustering::new(&problem, &labels).unwrap().relation(0, 1, Control::default()).unwrap();
         assert_eq!(relation.alternative.map(|alternative| alternative.extra_cost), least);
     }
+}
+
+#[test]
+fn a_move_is_blocked_just_if_it_breaks_a_limit_or_an_all_distinct_group() {
+    let (mut blocked, mut open) = (0, 0);
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let limits = Limits { max_size: rng.u32(3..9), min_size: rng.u32(1..3), max_clusters: rng.u32(2..9) };
+        let rules = Rules { all_distinct: distinct_groups(rng, 8).split_off(64), limits, ..Rules::default() };
+        let Ok(problem) = Problem::from_instance(random_instance(rng, 8)).with_rules(rules) else { continue };
+        let Ok(solution) = crate::solve(&problem, &crate::Settings::default().with_threads(1)) else { continue };
+        let clustering = Clustering::new(&problem, &solution.labels).unwrap();
+        for (v, margin) in (0..).zip(clustering.margins()) {
+            assert!(margin.extra_cost >= 0.0, "{seed}: no move that keeps the rules gains");
+            for step in clustering.placement(v).unwrap().moves {
+                let mut moved = solution.labels.clone();
+                moved[v as usize] = step.to.map_or(solution.clusters as u32, |member| moved[member as usize]);
+                assert_eq!(problem.allows(&moved), step.blocked_by.is_none(), "{seed}: {step:?}");
+                *(if step.blocked_by.is_some() { &mut blocked } else { &mut open }) += 1;
+            }
+        }
+        let alternative = clustering.relation(0, 1, Control::default()).unwrap().alternative;
+        let mut regrouped = solution.labels.clone();
+        for (members, label) in alternative.iter().flat_map(|alternative| &alternative.clusters).zip(100..) {
+            members.iter().for_each(|&v| regrouped[v as usize] = label);
+        }
+        assert!(problem.allows(&regrouped), "{seed}");
+    }
+    assert!(blocked > 500 && open > 500, "{blocked} and {open}");
 }

@@ -6,12 +6,11 @@
 
 use std::ops::Range;
 
-use super::bytes_of;
 use super::rows::Rows;
 use super::semidefinite::Gram;
 use super::variables::Variables;
 use crate::model::{FORBIDDEN, Weight};
-use crate::work::parallel;
+use crate::work::{bytes_of, parallel};
 
 /// The finest fraction of a unit, as a power of two, at which these weights leave room for sums.
 pub fn shift_for(weights: impl Iterator<Item = Weight>) -> u32 {

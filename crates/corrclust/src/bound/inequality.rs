@@ -4,9 +4,8 @@
 //! over to any contraction. The 2-partition inequalities are Grötschel and Wakabayashi's (1990), and the
 //! cycles Chopra and Rao's (1993). The others hold only under a limit; odd cycles are Barahona and Mahjoub's (1986).
 
-use super::bytes_of;
 use crate::model::{Instance, Vertex};
-use crate::work::Counter;
+use crate::work::{Counter, bytes_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {

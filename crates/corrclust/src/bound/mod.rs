@@ -27,7 +27,3 @@ pub use packing::{Packing, StarPacker};
 pub use relaxation::Relaxation;
 pub use semidefinite::Plan;
 pub use warm_start::WarmStart;
-
-fn bytes_of<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
-}

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 
+use super::WarmStart;
 use super::dual::Dual;
 use super::inequality::{Inequalities, Shape};
 use super::packing::{Packing, StarPacker, pack_cycles};
@@ -17,9 +18,8 @@ use super::semidefinite::{Plan, Semidefinite};
 use super::separate::{Point, Separator};
 use super::step_size::StepSize;
 use super::variables::Variables;
-use super::{WarmStart, bytes_of};
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{self, Meter, parallel};
+use crate::work::{self, Meter, bytes_of, parallel};
 
 /// A round copies the rows and the point, so it needs this many times the memory that they hold between rounds.
 const PEAK_FACTOR: usize = 2;

@@ -7,12 +7,11 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 
-use super::bytes_of;
 use super::inequality::{Inequalities, Shape};
 use super::variables::Variables;
 use crate::model::{Instance, Vertex};
 use crate::parallel;
-use crate::work::{Meter, Tuning};
+use crate::work::{Meter, Tuning, bytes_of};
 
 const WIDTH: usize = 4;
 /// The meter is asked once for this many rows.

@@ -2,9 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::bytes_of;
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{Meter, parallel};
+use crate::work::{Meter, bytes_of, parallel};
 
 /// The most cells of a matrix that finds the variable of a pair.
 const MAX_CELLS: usize = 1 << 24;

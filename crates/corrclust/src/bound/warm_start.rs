@@ -1,11 +1,11 @@
 //! A relaxation packed away, to warm-start one on a derived instance.
 
-use super::bytes_of;
 use super::inequality::{Inequalities, Shape};
 use super::semidefinite::{ABSENT, SavedBlock};
 use super::separate::Separator;
 use super::step_size::StepSize;
 use crate::model::{Vertex, VertexMap};
+use crate::work::bytes_of;
 
 /// The rows that have a multiplier, and the pairs that have a value.
 #[derive(Clone, Default)]

@@ -1,5 +1,6 @@
 //! What the root does before any round: the bounds that take about linear time, and then its relaxation.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::cutting::Cutting;
@@ -16,6 +17,8 @@ pub struct Root {
     /// The best clustering known, which guides the packings.
     pub incumbent: Candidate,
     next: Task,
+    /// What its packings have left with the allocator.
+    small_blocks: Cell<usize>,
 }
 
 enum Task {
@@ -29,7 +32,12 @@ enum Task {
 
 impl Root {
     pub fn new(instance: Arc<Instance>, labels: &[u32]) -> Self {
-        Self { incumbent: Candidate::new(&instance, labels.to_vec()), instance, next: Task::QuickBounds }
+        Self {
+            incumbent: Candidate::new(&instance, labels.to_vec()),
+            instance,
+            next: Task::QuickBounds,
+            small_blocks: Cell::new(0),
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -70,7 +78,9 @@ impl Node {
                 self.bound_by_weighted_stars(&root, long_ticks, terms, meter);
                 Task::Relax(None)
             }
-            Task::Relax(packer) if spare >= Some(scattered_bytes(instance)) => {
+            Task::Relax(packer)
+                if spare >= Some(packer.as_ref().map_or(root.small_blocks.get(), |packer| packer.bytes())) =>
+            {
                 let relaxation = match packer {
                     Some(packer) => Relaxation::of_stars(instance, labels, *packer, meter),
                     None => Relaxation::new(instance, labels, meter),
@@ -154,6 +164,7 @@ impl Node {
     fn bound_by_weighted_stars(&mut self, root: &Root, ticks: u64, terms: &Terms, meter: &Meter) -> bool {
         let pack = |meter: &Meter| Packing::of_weighted_stars(&root.instance, &root.incumbent.labels, meter);
         let (packing, is_finished) = with_allowance(ticks, meter, pack);
+        root.small_blocks.set(packing.small_blocks);
         if self.raise_bound(Lattice::of(&root.instance).round_up(packing.value, packing.shift)) && terms.certify {
             self.proof.0.clear();
             self.proof.packing(&packing);
@@ -187,16 +198,6 @@ fn quick_ticks(usual: u64, instance: &Instance, terms: &Terms, meter: &Meter) ->
 /// Gives each finished pass its mark.
 fn mark_passes(pace: &mut Pace, packer: &StarPacker) {
     (pace.len()..packer.passes()).for_each(|_| pace.push(Mark { ticks: 0, value: packer.value() as f64 }));
-}
-
-/// Whether each unlisted pair weighs the product of its masses, as forests and packings of stars need.
-fn has_mass_term(instance: &Instance) -> bool {
-    instance.unlisted() != 0 && !instance.has_groups()
-}
-
-/// About what those leave behind in small blocks, which the allocator keeps and a relaxation's long lists cannot use.
-fn scattered_bytes(instance: &Instance) -> usize {
-    if has_mass_term(instance) { 128 * instance.vertex_count() + 28 * instance.pair_count() } else { 0 }
 }
 
 /// Does some work on an allowance of its own, and says whether that was enough. It ends in time for its result to be

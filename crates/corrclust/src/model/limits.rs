@@ -36,6 +36,16 @@ pub enum Limit {
     MaxClusters,
 }
 
+impl Limit {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::MaxSize, Self::MinSize, Self::MaxClusters];
+
+    /// The name of its field.
+    pub fn name(self) -> &'static str {
+        ["max_size", "min_size", "max_clusters"][self as usize]
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self::NONE

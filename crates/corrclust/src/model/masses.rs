@@ -256,12 +256,56 @@ pub(crate) struct ClusterMasses<'a> {
     clusters: Vec<Cluster>,
     /// By label and group; only masses above 0.
     shares: HashMap<(u32, u32), Mass>,
+    /// Kept only if some vertex has many shares.
+    holders: Option<Holders>,
+}
+
+/// The members of each cluster that have shares. A hub with many is weighed against a small cluster by way of these,
+/// since looking up its own for each cluster around it would take quadratic time.
+#[derive(Clone)]
+struct Holders {
+    members: Vec<Vec<Vertex>>,
+    /// Where each vertex stands among them, and how many shares they have in each cluster.
+    places: Vec<u32>,
+    share_counts: Vec<usize>,
+}
+
+impl Holders {
+    /// Up to this many shares are always looked up.
+    const FEW_SHARES: usize = 16;
+
+    fn wanted_for(masses: &Masses, clusters: usize) -> Option<Self> {
+        let is_wanted = masses.starts.windows(2).any(|ends| (ends[1] - ends[0]) as usize > Self::FEW_SHARES);
+        is_wanted.then(|| Self {
+            members: vec![Vec::new(); clusters],
+            places: vec![0; masses.len()],
+            share_counts: vec![0; clusters],
+        })
+    }
+
+    fn add(&mut self, v: Vertex, shares: usize, label: usize) {
+        self.places[v as usize] = self.members[label].len() as u32;
+        self.members[label].push(v);
+        self.share_counts[label] += shares;
+    }
+
+    fn remove(&mut self, v: Vertex, shares: usize, label: usize) {
+        let (members, place) = (&mut self.members[label], self.places[v as usize]);
+        members.swap_remove(place as usize);
+        members.get(place as usize).inspect(|&&moved| self.places[moved as usize] = place);
+        self.share_counts[label] -= shares;
+    }
 }
 
 impl<'a> ClusterMasses<'a> {
     /// This many clusters with no members.
     pub fn empty(masses: &'a Masses, count: usize) -> Self {
-        Self { masses, clusters: vec![Cluster::default(); count], shares: HashMap::new() }
+        Self {
+            masses,
+            clusters: vec![Cluster::default(); count],
+            shares: HashMap::new(),
+            holders: Holders::wanted_for(masses, count),
+        }
     }
 
     /// The clusters of these labels, which are below `count`.
@@ -278,7 +322,7 @@ impl<'a> ClusterMasses<'a> {
         }
         let cluster =
             Cluster { mass: (0..masses.len() as Vertex).map(|v| masses.of(v)).sum(), members: masses.len() as u32 };
-        Self { masses, clusters: vec![cluster], shares: HashMap::new() }
+        Self { masses, clusters: vec![cluster], shares: HashMap::new(), holders: None }
     }
 
     #[inline]
@@ -295,6 +339,9 @@ impl<'a> ClusterMasses<'a> {
     pub fn add(&mut self, v: Vertex, label: u32) {
         let cluster = &mut self.clusters[label as usize];
         (cluster.mass, cluster.members) = (cluster.mass + self.masses.of(v), cluster.members + 1);
+        if let (Some(holders), shares @ 1..) = (&mut self.holders, self.masses.shares(v).len()) {
+            holders.add(v, shares, label as usize);
+        }
         for share in self.masses.shares(v) {
             *self.shares.entry((label, share.group)).or_default() += share.mass;
         }
@@ -304,6 +351,9 @@ impl<'a> ClusterMasses<'a> {
     pub fn remove(&mut self, v: Vertex, label: u32) {
         let cluster = &mut self.clusters[label as usize];
         (cluster.mass, cluster.members) = (cluster.mass - self.masses.of(v), cluster.members - 1);
+        if let (Some(holders), shares @ 1..) = (&mut self.holders, self.masses.shares(v).len()) {
+            holders.remove(v, shares, label as usize);
+        }
         for share in self.masses.shares(v) {
             let left = self.shares.get_mut(&(label, share.group)).expect("the vertex is a member");
             *left -= share.mass;
@@ -327,6 +377,11 @@ impl<'a> ClusterMasses<'a> {
     }
 
     fn product_of_shares(&self, v: Vertex, label: u32) -> Weight {
+        if let Some(holders) = &self.holders
+            && holders.share_counts[label as usize] < self.masses.shares(v).len()
+        {
+            return holders.members[label as usize].iter().map(|&u| self.masses.product_of_shares(u, v)).sum();
+        }
         let mass_in = |group| self.shares.get(&(label, self.masses.opposite(group))).copied().unwrap_or(0);
         self.masses.shares(v).iter().map(|share| product(share.mass, mass_in(share.group))).sum()
     }

@@ -137,3 +137,24 @@ fn many_labels_are_renumbered_and_listed_as_few_are() {
         });
     }
 }
+
+#[test]
+fn a_vertex_with_many_shares_weighs_the_same_against_any_cluster() {
+    for_each_seed(50, |rng, _| {
+        let groups = (0..120).map(|_| rng.u32(..40)).collect();
+        let problem = Problem::builder(120, Vec::new()).unlisted(-1.0).groups(groups).build().unwrap();
+        let hubs = VertexMap::joining((0..120).map(|v| if v < 80 { v % 2 } else { v }).collect());
+        let instance = hubs.contract(problem.instance());
+        let (masses, n) = (instance.masses(), instance.vertex_count());
+        let mut labels = random_labels(rng, n);
+        let mut clusters = ClusterMasses::new(masses, labels.iter().copied(), n);
+        for v in (0..100).map(|_| rng.u32(..n as u32).min(rng.u32(..n as u32))).collect::<Vec<_>>() {
+            let to = labels[rng.usize(..n)];
+            clusters.remove(v, labels[v as usize]);
+            let members = instance.vertices().filter(|&u| u != v && labels[u as usize] == to);
+            assert_eq!(clusters.product(v, to), members.map(|u| masses.product(u, v)).sum::<Weight>());
+            clusters.add(v, to);
+            labels[v as usize] = to;
+        }
+    });
+}

@@ -124,7 +124,7 @@ fn sample_losses(clustering: &mut SearchState, rng: &mut Rng, meter: &Meter) -> 
 }
 
 /// The temperature at which this share of the losses is accepted, by bisection on its logarithm.
-fn temperature_for(losses: &[f32], share: f32) -> f32 {
+pub fn temperature_for(losses: &[f32], share: f32) -> f32 {
     let (mut low, mut high) = (-6.0_f32, 62.0_f32);
     for _ in 0..11 {
         let middle = (low + high) / 2.0;

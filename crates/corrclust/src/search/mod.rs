@@ -20,6 +20,7 @@ mod recombine;
 mod regions;
 mod repair;
 mod state;
+mod swaps;
 #[cfg(test)]
 mod tests;
 

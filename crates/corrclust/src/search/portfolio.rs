@@ -7,7 +7,7 @@ use super::cores::{common_cores, firm_cores};
 use super::multilevel::{Origin, cycle};
 use super::repair::separate;
 use super::state::SearchState;
-use super::{Candidate, chains, leiden, polish, recombine};
+use super::{Candidate, chains, leiden, polish, recombine, swaps};
 use crate::model::{Instance, VertexMap};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
@@ -26,7 +26,7 @@ const LEADING: f64 = 60.0;
 
 /// Annealing is named by the share of losing moves that it accepts at first. Unlisted weight keeps clusters small and
 /// their borders in flux, so that less heat is needed.
-const METHODS: [Method; 8] = [
+const METHODS: [Method; 9] = [
     Method {
         technique: Technique::Annealing,
         gain: Gain::Annealing,
@@ -37,7 +37,7 @@ const METHODS: [Method; 8] = [
         technique: Technique::Chains,
         gain: Gain::Chains,
         share: |_| 1.0,
-        run: |attempt, rng| attempt.chains(rng),
+        run: |attempt, rng| attempt.on_vertices(chains::run, rng),
     },
     Method {
         technique: Technique::Restarts,
@@ -80,6 +80,12 @@ const METHODS: [Method; 8] = [
         gain: Gain::FirmCores,
         share: |_| 1.0,
         run: |attempt, rng| attempt.firm_cores(rng),
+    },
+    Method {
+        technique: Technique::Swaps,
+        gain: Gain::Swaps,
+        share: |profile| if profile.is_nearly_complete() { LEADING } else { 2.0 },
+        run: |attempt, rng| attempt.on_vertices(swaps::anneal, rng),
     },
 ];
 
@@ -154,8 +160,8 @@ impl Attempt<'_> {
         polish(self.instance, self.anneal(self.start.to_vec(), 0, acceptance, rng), rng, self.meter)
     }
 
-    fn chains(self, rng: &mut Rng) -> Vec<u32> {
-        let run = |top: &mut SearchState, rng: &mut Rng| chains::run(top, self.ticks, rng, self.meter);
+    fn on_vertices(self, method: fn(&mut SearchState, u64, &mut Rng, &Meter), rng: &mut Rng) -> Vec<u32> {
+        let run = |top: &mut SearchState, rng: &mut Rng| method(top, self.ticks, rng, self.meter);
         cycle(self.instance, Origin::Given(self.start.to_vec()), 0, run, rng, self.meter)
     }
 

@@ -21,6 +21,8 @@ pub enum Enforcement {
     MaxSizeOnly,
     /// A move pays this for each step away from the limits, and earns it for each step towards them.
     Priced(f64),
+    /// A move must bring the clusters within the limits.
+    Restoring,
 }
 
 pub struct Pricing {
@@ -91,6 +93,7 @@ impl Pricing {
         match self.enforcement {
             Enforcement::MaxSizeOnly => (to + size <= self.limits.max_size).then_some(0),
             Enforcement::Strict => (keeps_count && to + size <= self.limits.max_size && steps() <= 0).then_some(0),
+            Enforcement::Restoring => (keeps_count && self.distance() + steps() == 0).then_some(0),
             Enforcement::Priced(price) => {
                 keeps_count.then(|| ((price * steps() as f64) as Weight).clamp(-INFEASIBLE, INFEASIBLE))
             }

@@ -2,9 +2,6 @@
 
 use crate::{Problem, Statistics};
 
-/// The relative gap that counts as closed when weights are not whole.
-const TOLERANCE: f64 = 1e-6;
-
 /// Whether the answer is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -15,10 +12,13 @@ pub enum Status {
 }
 
 impl Status {
+    /// The relative gap that counts as closed when weights are not whole.
+    pub const TOLERANCE: f64 = 1e-6;
+
     /// The status of a cost under a lower bound. Whole weights must meet it exactly, also past 2⁵³ where floating
     /// point cannot tell, so for those `meets_in_units` has the last word.
     pub fn of(problem: &Problem, (cost, lower_bound): (f64, f64), meets_in_units: impl FnOnce() -> bool) -> Self {
-        let meets = cost - lower_bound <= TOLERANCE * cost && (!problem.is_integral() || meets_in_units());
+        let meets = cost - lower_bound <= Self::TOLERANCE * cost && (!problem.is_integral() || meets_in_units());
         if meets { Self::Optimal } else { Self::Feasible }
     }
 

@@ -55,6 +55,8 @@ techniques! {
     PartAnnealing "part_annealing": WEIGHTS | RULES | CONNECTED;
     /// Kernighan-Lin chains.
     Chains "chains": WEIGHTS | RULES | CONNECTED;
+    /// Annealing by pairs of moves, of which the second mends the limit that the first broke.
+    Swaps "swaps": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE | Features::MIN_SIZE);
     /// Starting afresh, to escape a wrong choice of large clusters.
     Restarts "restarts": WEIGHTS | RULES | CONNECTED;
     /// After a fresh start, searching among the cores on which it agrees with the best clustering.
@@ -101,7 +103,7 @@ techniques! {
     /// Rows that weigh the records around one vertex against the largest size.
     Capacities "capacities": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE);
     /// Rows for trees with too many records, which reach beyond the neighbours of one vertex.
-    Trees "trees": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE);
+    Trees "trees": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE) && !p.instance.is_dense();
     /// Rows for sets of records that do not divide into full clusters.
     Cardinalities "cardinalities": WEIGHTS | RULES,
         |p| p.has(Features::MAX_SIZE) && p.instance.vertex_count() <= p.tuning.all_pairs_vertices;

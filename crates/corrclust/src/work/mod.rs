@@ -1,6 +1,7 @@
 //! The frame that every algorithm runs in: a meter of time and memory, threads, the schedule, tuning
 //! values and statistics.
 
+mod bytes;
 mod meter;
 pub mod parallel;
 mod prefetch;
@@ -8,6 +9,7 @@ pub mod schedule;
 mod statistics;
 mod tuning;
 
+pub(crate) use bytes::{bytes_of, bytes_of_block, bytes_of_lists};
 pub use meter::{Context, Meter};
 pub(crate) use prefetch::prefetch;
 pub use statistics::{Counter, Gain, Phase, Statistics, Timing};

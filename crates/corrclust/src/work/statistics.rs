@@ -109,6 +109,8 @@ named! {
         PartAnnealing = "part_annealing",
         /// Kernighan-Lin chains.
         Chains = "chains",
+        /// Swaps between clusters at a limit of size.
+        Swaps = "swaps",
         /// Fresh starts.
         Restarts = "restarts",
         /// Recombining communities with fresh ones.

@@ -24,6 +24,8 @@ pub struct Packing {
     pub multipliers: Vec<i64>,
     pub stars: Vec<Star>,
     pub value: i128,
+    /// The memory that packing took in small blocks, which the allocator keeps and long lists cannot use.
+    pub small_blocks: usize,
 }
 
 impl Packing {

@@ -15,7 +15,7 @@ use super::Packing;
 use crate::bound::Lattice;
 use crate::bound::inequality::Shape;
 use crate::model::{Instance, MAX_TOTAL_WEIGHT, Vertex, Weight};
-use crate::work::{Meter, Tuning};
+use crate::work::{Meter, Tuning, bytes_of, bytes_of_block, bytes_of_lists};
 
 /// About the most memory that a spoke takes, with a star of its own.
 const BYTES_PER_SPOKE: usize = 64;
@@ -78,7 +78,9 @@ impl StarPacker {
     }
 
     pub fn bytes(&self) -> usize {
-        40 * self.star_count + 24 * self.spokes + 88 * self.loads.len()
+        let spilled = self.stars.iter().flatten().filter(|leaves| leaves.spilled());
+        let leaves: usize = spilled.map(|leaves| bytes_of_block::<Vertex>(leaves.capacity())).sum();
+        bytes_of_lists(&self.stars) + leaves + bytes_of_lists(&self.mentions) + bytes_of(&self.loads)
     }
 
     /// The stars as rows. Any with more than `most_leaves` is cut into several, which lowers the value.

@@ -19,7 +19,7 @@ use super::sum_of;
 use crate::bound::rows::clip;
 use crate::model::{FORBIDDEN, Instance, Vertex};
 use crate::parallel;
-use crate::work::Meter;
+use crate::work::{Meter, bytes_of, bytes_of_block};
 
 /// The columns that one task updates.
 const PANEL: usize = 128;
@@ -57,8 +57,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// What a block holds for each cell of its matrices, and what it needs with its Cholesky factor beside them.
-    pub const HELD_BYTES_PER_CELL: usize = 13;
+    /// What a block needs for each cell of its matrices, with its Cholesky factor beside them.
     pub const PEAK_BYTES_PER_CELL: usize = 18;
 
     /// A block with no dual yet, in which pairs are together if their `labels` say so.
@@ -101,6 +100,12 @@ impl Block {
 
     pub fn len(&self) -> usize {
         self.members.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let matrices = bytes_of(&self.values) + bytes_of(&self.shifted) + bytes_of(&self.weights);
+        let basis = bytes_of_block::<f32>(self.len() * self.subspace.dimension());
+        matrices + basis + bytes_of(&self.members) + bytes_of(&self.links) + bytes_of(&self.forbidden)
     }
 
     pub fn step_ticks(&self) -> usize {

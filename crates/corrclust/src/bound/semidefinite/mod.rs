@@ -25,7 +25,7 @@ use super::rows::clip;
 use super::variables::Variables;
 use crate::model::{FORBIDDEN, Instance, MemberLists, Vertex};
 use crate::parallel;
-use crate::work::{self, Counter, Meter};
+use crate::work::{self, Counter, Meter, bytes_of};
 
 /// A vertex that is not in a derived instance, or a place in no block.
 pub const ABSENT: u32 = u32::MAX;
@@ -178,13 +178,12 @@ impl Semidefinite {
     }
 
     pub fn bytes(&self) -> usize {
-        let of = |block: &Block| Block::HELD_BYTES_PER_CELL * block.len().pow(2) + super::bytes_of(&block.links);
-        self.blocks.iter().map(of).sum::<usize>() + super::bytes_of(&self.homes)
+        self.blocks.iter().map(Block::bytes).sum::<usize>() + bytes_of(&self.homes)
     }
 
-    /// What it holds while it makes its rows.
+    /// What it holds while it makes its rows: each block's Cholesky factor too, and that again as short integers.
     pub fn peak_bytes(&self) -> usize {
-        self.bytes() * Block::PEAK_BYTES_PER_CELL / Block::HELD_BYTES_PER_CELL
+        self.bytes() + self.blocks.iter().map(|block| (size_of::<f32>() + 1) * block.len().pow(2)).sum::<usize>()
     }
 
     /// A step size at which the dual matrix, which is a few times the weights, is about as large as the values.

@@ -3,11 +3,10 @@
 use hashbrown::HashMap;
 
 use super::{CUT, Packing};
-use crate::bound::bytes_of;
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::bound::separate::{CLOSED, Paths};
 use crate::model::{FORBIDDEN, Vertex};
-use crate::work::Meter;
+use crate::work::{Meter, bytes_of};
 
 /// An edge of a path: its variable, and its two entries in the support.
 #[derive(Clone, Copy)]

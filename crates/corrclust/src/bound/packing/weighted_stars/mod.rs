@@ -18,20 +18,16 @@ use std::cmp::Reverse;
 use fit::{Fit, Leaf};
 
 use super::{Packing, pack_cycles};
+use crate::bound::Relaxation;
 use crate::bound::dual::shift_for;
 use crate::bound::variables::Variables;
-use crate::bound::{Relaxation, bytes_of};
 use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
-use crate::work::{self, Counter, GOLDEN, Meter, parallel};
+use crate::work::{self, Counter, GOLDEN, Meter, bytes_of, parallel};
 
 /// What a forbidden pair has left, and the most that any is taken to have.
 const PLENTY: i64 = 1 << 61;
 /// The most tasks of a step.
 const MOST_TASKS: usize = 256;
-/// About what the packer holds for each vertex, star and leaf, with the allocator's share and room to grow.
-const BYTES_PER_VERTEX: usize = 64;
-const BYTES_PER_STAR: usize = 56;
-const BYTES_PER_LEAF: usize = 28;
 
 pub struct Star {
     pub centre: Vertex,
@@ -49,7 +45,6 @@ struct Packer<'a> {
     starts: Vec<usize>,
     /// For each vertex, the stars of which it is a leaf, with its coefficient.
     mentions: Vec<Vec<(u32, i32)>>,
-    bytes: usize,
 }
 
 impl Packing {
@@ -67,30 +62,34 @@ impl Packing {
         meter.spend(10 * instance.size() as usize);
         let mentions = vec![Vec::new(); starts.len()];
         let packing = Self { shift, value, ..Self::default() };
-        let bytes = bytes_of(&costs) + BYTES_PER_VERTEX * starts.len();
-        let mut packer = Packer { instance, packing, costs, starts, mentions, bytes };
+        let mut packer = Packer { instance, packing, costs, starts, mentions };
         let mut centres: Vec<_> = instance.vertices().collect();
         // Vertices with close numbers are often neighbours, whose stars would clash in one step.
         centres.sort_by_cached_key(|&v| (Reverse(instance.listed(v).len() as u32), v.wrapping_mul(GOLDEN)));
         packer.pack_around(&centres, meter);
         work::count(Counter::WeightedStars, packer.packing.stars.len());
-        if meter.exhausted() || packer.bytes + Relaxation::least_bytes(instance) > meter.memory() {
+        if meter.exhausted() || packer.bytes() + Relaxation::least_bytes(instance) > meter.memory() {
             return packer.packing;
         }
         let price = |u, v, weight| packer.reduced_cost(u, v, weight);
         let (rows, multipliers) =
-            pack_cycles(instance, labels, &price, &mut Variables::new(instance, meter), packer.bytes, meter);
+            pack_cycles(instance, labels, &price, &mut Variables::new(instance, meter), packer.bytes(), meter);
         let value = packer.packing.value + multipliers.iter().copied().map(i128::from).sum::<i128>();
         Self { rows, multipliers, value, ..packer.packing }
     }
 }
 
 impl Packer<'_> {
+    fn bytes(&self) -> usize {
+        let lists = bytes_of(&self.costs) + bytes_of(&self.starts) + bytes_of(&self.mentions);
+        lists + bytes_of(&self.packing.stars) + self.packing.small_blocks
+    }
+
     /// The stars of a step are fitted side by side and packed in order. One that shares a pair with an earlier one is
     /// fitted again, so the steps grow only while that is rare.
     fn pack_around(&mut self, mut centres: &[Vertex], meter: &Meter) {
         let (longest, mut length) = (centres.len().div_ceil(meter.tuning().least_star_steps), 1);
-        while !centres.is_empty() && !meter.exhausted() && self.bytes < meter.memory() {
+        while !centres.is_empty() && !meter.exhausted() && self.bytes() < meter.memory() {
             let step = centres.split_off(..length.min(centres.len())).expect("so many are left");
             let tasks = step.chunks(step.len().div_ceil(MOST_TASKS));
             let ticks = step.iter().map(|&centre| 1000 * self.instance.listed(centre).len() as u64).sum();
@@ -132,10 +131,13 @@ impl Packer<'_> {
         }
         for leaf in &leaves {
             self.costs[leaf.spoke] += Leaf::load(leaf.coefficient, level);
-            self.mentions[leaf.vertex as usize].push((self.packing.stars.len() as u32, leaf.coefficient as i32));
+            let mentions = &mut self.mentions[leaf.vertex as usize];
+            let before = bytes_of(mentions);
+            mentions.push((self.packing.stars.len() as u32, leaf.coefficient as i32));
+            self.packing.small_blocks += bytes_of(mentions) - before;
         }
-        self.bytes += BYTES_PER_STAR + BYTES_PER_LEAF * leaves.len();
         let leaves = leaves.iter().map(|leaf| (leaf.vertex, leaf.coefficient)).collect();
+        self.packing.small_blocks += bytes_of(&leaves);
         self.packing.stars.push(Star { centre, level, is_wide, leaves });
         self.packing.value += gain;
     }
