@@ -153,7 +153,7 @@ class Case:
         """The case beside a copy of it in which vertex `v` is called `count + names[v]`."""
         twin = self.renamed([self.count + name for name in names])
         # The twin's earlier clusters are numbered below 0, clear of the original's.
-        twin = replace(twin, frozen=[None if cluster is None else -1 - cluster for cluster in twin.frozen])
+        twin = replace(twin, frozen=[None if cluster is None else 100 + cluster for cluster in twin.frozen])
         lists = {field: getattr(self, field) + getattr(twin, field) for field in LISTS_OF_PAIRS + LISTS_BY_VERTEX}
         return replace(self, count=2 * self.count, **lists)
 
@@ -220,6 +220,7 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
     ranges = {"max_size": (2, 6), "min_size": (2, 3), "max_clusters": (2, 4)}
     is_limited = count <= BRUTE_FORCE_VERTICES and rng.random() < 0.5
     masses = rng.choice([[0.0, 1.0, 2.0, 5.0], [0.25, 0.5, 1.1], [rng.expovariate(1) for _ in range(5)]])
+    frozen = by_vertex(0.15, [None] * count + [0, 1, 2])
     return Case(
         count=count,
         pairs=pairs,
@@ -228,13 +229,14 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
         repeats=rng.choice(list(COMBINE)),
         must_link=links(),
         cannot_link=links(),
-        labels=[(u, v, planted[u] == planted[v]) for u, v in links()],
+        # Labels would revise the frozen clusters, which the model here does not.
+        labels=[(u, v, planted[u] == planted[v]) for u, v in links() if not frozen],
         sources=by_vertex(0.2, range(rng.randint(2, 5))),
         distinct=by_vertex(0.2, [None, None, 0, 1, 2]),
         masses=by_vertex(0.4 if unlisted else 0, masses),
         groups=by_vertex(0.4, [None, *range(rng.randint(1, 4))]),
-        frozen=by_vertex(0.15, [None] * count + [0, 1, 2]),
         limits={name: rng.randint(*ends) for name, ends in ranges.items() if is_limited and rng.random() < 0.5},
+        frozen=frozen,
         options=options,
         tuning=random_tuning(rng) if rng.random() < 0.5 else [],
     )
