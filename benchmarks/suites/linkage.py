@@ -1,7 +1,8 @@
-"""Scored pairs: quality by default, with plain weights and after a review; time against greedy plus Kernighan-Lin."""
+"""Scored pairs: quality by default and after reviews, and how well an audit tells it; time against a greedy peer."""
 
 import csv
 import json
+from pathlib import Path
 
 import pyarrow.parquet
 
@@ -10,26 +11,59 @@ from . import peers
 from .bench import Bench, Case
 
 TIMED = "historical_50k"
-REVIEWED = 200
+ROUNDS, QUESTIONS = 4, 50
+HELD_OUT = ("cddb", "chicago", "geo", "psp", "sigmod2")
+"""The data sets that played no part in the design of the strictness, the choice by labels, or the audit."""
 
 
-def scores(bench: Bench, case: Case) -> dict[str, float]:
-    """What `evaluate` says of the latest clusters."""
-    truth = case.path.with_name("truth.csv")
-    usage = bench.command("evaluate", case.path, bench.clusters, *case.options, "--truth", truth, "--summary", "-")
+def scores(bench: Bench, case: Case, *measure: str | Path) -> dict[str, float]:
+    """What `evaluate` says of the latest clusters; by default against the truth."""
+    measure = measure or ("--truth", case.path.with_name("truth.csv"))
+    usage = bench.command("evaluate", case.path, bench.clusters, *case.options, *measure, "--summary", "-")
     return dict(json.loads(usage.output))
 
 
-def reviewed(bench: Bench, case: Case) -> Case:
-    """The case with labels: a review of the latest clusters, answered from the truth."""
-    with open(case.path.with_name("truth.csv"), newline="") as file:
-        truth = {"/".join(record): cluster for *record, cluster in csv.reader(file)}
-    review = bench.command("review", case.path, bench.clusters, *case.options, "--limit", str(REVIEWED)).output
-    asked = [(row["id_l"], row["id_r"]) for row in csv.DictReader(review.splitlines())]
-    labels = bench.clusters.with_name("labels.csv")
-    with open(labels, "w", newline="") as file:
-        csv.writer(file).writerows([("id_l", "id_r", "match"), *((u, v, int(truth[u] == truth[v])) for u, v in asked)])
-    return Case(case.name, case.path, [*case.options, "--labels", str(labels)])
+class Reviewer:
+    """Answers from the truth."""
+
+    def __init__(self, case: Case) -> None:
+        with open(case.path.with_name("truth.csv"), newline="") as file:
+            self.truth = {"/".join(record): cluster for *record, cluster in csv.reader(file)}
+        self.is_link_job = "--one-per-source" in case.options
+        self.matched: dict[str, set[str]] = {}
+
+    def verdict(self, u: str, v: str, is_rule: bool) -> str:
+        """The truth of a link job may break its rule on sources. Such a label is left open."""
+        if self.truth[u] != self.truth[v]:
+            return "0"
+        joined = self.matched.get(u, {u}) | self.matched.get(v, {v})
+        if is_rule and self.is_link_job and len({record.split("/")[0] for record in joined}) < len(joined):
+            return ""
+        self.matched |= dict.fromkeys(joined if is_rule else (), joined)
+        return "1"
+
+    def answer(self, bench: Bench, case: Case, name: str, *flags: str) -> Path:
+        """The file of a review of the latest clusters, filled in."""
+        review = bench.command("review", case.path, bench.clusters, *case.options, *flags).output
+        rows = csv.DictReader(review.removeprefix("\ufeff").splitlines())
+        path = bench.clusters.with_name(f"{name}.csv")
+        with open(path, "w", newline="") as file:
+            writer = csv.DictWriter(file, rows.fieldnames or [])
+            writer.writeheader()
+            for row in rows:
+                u, v = (row[side].removeprefix("'") for side in ("id_l", "id_r"))
+                writer.writerow(row | {"match": self.verdict(u, v, is_rule="--audit" not in flags)})
+        return path
+
+
+def reviewed(bench: Bench, case: Case, reviewer: Reviewer) -> float:
+    """The F1 after some rounds of review, beginning with the latest clusters."""
+    labelled = case
+    for number in range(ROUNDS):
+        labels = reviewer.answer(bench, labelled, f"labels-{number}", "--limit", str(QUESTIONS))
+        labelled = Case(case.name, case.path, [*labelled.options, "--labels", str(labels)])
+        bench.solve(labelled)
+    return scores(bench, case)["pairwise_f1"]
 
 
 def timings(bench: Bench, case: Case) -> list[md.Row]:
@@ -69,15 +103,18 @@ def linkage(bench: Bench) -> None:
         plain = scores(bench, case)
         run = bench.solve(case)
         found = scores(bench, case)
-        bench.solve(reviewed(bench, case))
+        reviewer = Reviewer(case)
+        audit = scores(bench, case, "--audit", reviewer.answer(bench, case, "audit", "--audit"))
         row = {
             "Data": name + "".join(f", `{option}`" for option in case.options),
+            "Held out": "yes" if name.startswith(HELD_OUT) else "",
             "Pairs": f"{run.summary['input']['pairs']:,}",
             "Pairwise F1": f"{found['pairwise_f1']:.3f}",
-            f"After {REVIEWED} labels": f"{scores(bench, case)['pairwise_f1']:.3f}",
+            "Precision": f"{found['pairwise_precision']:.3f}",
+            "By an audit": f"{audit['pairwise_precision_low']:.3f} to {audit['pairwise_precision_high']:.3f}",
+            f"After {ROUNDS} reviews of {QUESTIONS}": f"{reviewed(bench, case, reviewer):.3f}",
             "Plain weights": f"{plain['pairwise_f1']:.3f}",
             "Connected components": f"{found['components_pairwise_f1']:.3f}",
-            "At their best threshold (reference)": reference["components_f1_best_threshold"],
             "Gap": "proved" if run.proved else md.percent(run.gap),
             "Time": md.seconds(run.usage.wall),
         }

@@ -61,6 +61,12 @@ def test_a_sample_of_entities_counts_merges_with_other_records():
         result.evaluate(truth)
 
 
+def test_a_sample_may_be_mostly_of_records_in_no_pair():
+    result = corrclust.solve([(v, v + 1, 1 - 2 * (v % 2)) for v in range(19)])
+    truth = {0: 0, 1: 0} | {v: v for v in range(100, 120)}
+    assert result.evaluate(truth, sample="entities")["pairwise_f1"] == 1
+
+
 @pytest.mark.parametrize("content", ["", "id_l,id_r,match\nr1,r2,1\nr1,r15,?\n"])
 def test_a_review_replaces_no_file(content, tmp_path):
     (tmp_path / "answers.csv").write_text(content)

@@ -69,12 +69,12 @@ fn check_complete(verdicts: &Links, ids: &Ids, listed: impl Iterator<Item = Pair
 /// `listed` are the pairs of the input.
 pub(crate) fn read_truth(truth: &TruthTable, ids: &Ids, listed: impl Iterator<Item = Pair>) -> Result<Truth> {
     let table = &truth.table;
-    let (clusters, verdicts) = read_clusters_and_verdicts(table, ids)?;
+    let (clusters, verdicts) = read_clusters_and_verdicts(table, ids, truth.sample.is_some())?;
     if let Some(verdicts) = verdicts {
         check_complete(&verdicts, ids, listed).map_err(|error| table.fault(error))?;
     }
     if clusters.missing.len() == ids.len() {
-        return Err(table.fault(Error::new("the truth lists no record")));
+        return Err(table.fault(Error::new("the truth lists no record of the input")));
     }
     let sample = match (truth.sample, &clusters.missing[..]) {
         (Some(SampleKind(sample)), _) => sample,

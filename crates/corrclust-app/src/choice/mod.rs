@@ -110,7 +110,7 @@ impl Dataset {
             ),
             None if choice.is_open => format!("{options}, as at the start: {answers} showed none to be clearly truer"),
             None if self.binding.counts.is_frozen => {
-                format!("{options}: labels cannot choose in a frozen run, so give it the setting of the last full one")
+                format!("{options}: labels choose nothing in a frozen run, so this should be the last full run's")
             }
             None => format!("{options}, as given"),
         })

@@ -32,17 +32,18 @@ pub enum Answer {
 
 /// Reads a clustering in any form that [`super::read_groups`] does.
 pub fn read_clusters(table: &Table, ids: &Ids) -> Result<Clusters> {
-    read_clusters_and_verdicts(table, ids).map(|(clusters, _)| clusters)
+    read_clusters_and_verdicts(table, ids, false).map(|(clusters, _)| clusters)
 }
 
 /// The same, with the table itself if it gives verdicts on pairs. Those need not settle the clusters.
-pub fn read_clusters_and_verdicts(table: &Table, ids: &Ids) -> Result<(Clusters, Option<Links>)> {
+/// A table that `is_sample` may well have few of the vertices, and mostly records that are in no pair.
+pub fn read_clusters_and_verdicts(table: &Table, ids: &Ids, is_sample: bool) -> Result<(Clusters, Option<Links>)> {
     with_sheet(table, ids, |sheet| {
         let (records, links) = match Form::of(&sheet)? {
             Form::Pairs => super::links_of(sheet).map(|links| (connect(&links, ids), Some(links)))?,
             form => (form.read(sheet)?, None),
         };
-        check_known(records.iter().map(|(name, _)| name), ids, false)?;
+        check_known(records.iter().map(|(name, _)| name), ids, is_sample)?;
         Ok((Clusters::new(records, ids)?, links.filter(|links| links.verdicts().is_some())))
     })
 }

@@ -97,7 +97,7 @@ pub fn read_links(table: &Table, ids: &Ids) -> Result<Links> {
 
 fn links_of(sheet: Sheet) -> Result<Links> {
     let (ids, mut rows, mut draws) = (sheet.ids, sheet.empty_rows(), Vec::new());
-    let drawn = sheet.names.iter().position(|name| name == Links::DRAWN);
+    let drawn = sheet.names.iter().position(|name| name.eq_ignore_ascii_case(Links::DRAWN));
     let Some(LinkColumns { records, verdict, is_scored, spare }) = sheet.decide(|side| side.links())? else {
         return Ok(Links { rows, verdicts: None, draws });
     };
