@@ -65,9 +65,58 @@ pub enum Error {
     /// The caller stopped a run that has no answer to give before its end.
     #[error("the run was stopped")]
     Stopped,
-    /// A setting or argument has no meaning; the text says why.
-    #[error("{0}")]
-    Invalid(String),
+    /// A list that needs one item for each vertex has another length.
+    #[error("{given} {what} were given for {vertices} vertices")]
+    Length {
+        /// What the list holds.
+        what: &'static str,
+        /// Its length.
+        given: usize,
+        /// The number of vertices.
+        vertices: usize,
+    },
+    /// The weight of the unlisted pairs is positive, or not finite.
+    #[error("the unlisted weight must be zero or negative, not {0}")]
+    UnlistedWeight(f64),
+    /// A mass is negative, or not finite.
+    #[error("the mass of vertex {vertex} must be a number from zero up, not {mass}")]
+    Mass {
+        /// The vertex.
+        vertex: Vertex,
+        /// Its mass.
+        mass: f64,
+    },
+    /// A label is not below this number of vertices.
+    #[error("the labels of {0} vertices must be below {0}")]
+    LabelOutOfRange(usize),
+    /// A name is none of the choices.
+    #[error("unknown {what} '{name}': choose {choices}")]
+    UnknownName {
+        /// What it should name.
+        what: &'static str,
+        /// The name.
+        name: String,
+        /// The names that there are.
+        choices: &'static str,
+    },
+    /// The rules were changed after [`crate::Problem::in_units`] had relied on them.
+    #[error("rules must be set before the units are chosen by component")]
+    RulesAfterUnits,
+    /// An explanation of two records was asked for one.
+    #[error("the two records to explain are the same")]
+    SameRecord,
+    /// The settings have no meaning.
+    #[error(transparent)]
+    Settings(#[from] SettingsFault),
+    /// A kernel, a trace or a decision is refused.
+    #[error(transparent)]
+    Kernel(#[from] crate::kernel::KernelFault),
+    /// A construction, or a solution that it should map, is refused.
+    #[error(transparent)]
+    Reduction(#[from] crate::hardness::ReductionFault),
+    /// An instance cannot be generated.
+    #[error(transparent)]
+    Generator(#[from] crate::generate::GeneratorFault),
 }
 
 /// Why there is no clustering within the [`crate::Limits`].
@@ -91,4 +140,21 @@ pub enum Infeasible {
     Proved,
     #[error("no clustering was found that keeps both the limits and the other rules, though there may be one")]
     NoneFound,
+}
+
+/// Why the settings of a run are refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum SettingsFault {
+    #[error("an exact run, a budget and a certificate all need the lower bound")]
+    NeedsBound,
+    #[error("the budget is not a number")]
+    BudgetIsNan,
+    #[error("with lifted pairs, a certificate cannot always prove the answer to a budget")]
+    LiftedBudgetCertificate,
+    #[error("there is no tuning value named {0}")]
+    UnknownTuning(String),
+    #[error("{name} lies between {least} and {most}, which {value} does not")]
+    TuningRange { name: String, least: f64, most: f64, value: f64 },
 }

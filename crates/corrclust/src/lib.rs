@@ -23,7 +23,7 @@ pub mod generate;
 pub mod hardness;
 pub mod kernel;
 pub mod model;
-pub mod presolve;
+mod presolve;
 mod search;
 mod solve;
 pub mod stats;
@@ -32,9 +32,13 @@ mod techniques;
 mod testing;
 mod work;
 
-pub use error::{Error, Infeasible};
+pub use error::{Error, Infeasible, SettingsFault};
 pub use model::{
-    Instance, Limit, Limits, Network, Objective, Pair, Problem, ProblemBuilder, Quality, Repeats, Rules, Vertex, Weight,
+    Instance, Label, Limit, Limits, Network, Objective, Pair, Problem, ProblemBuilder, Quality, Repeats, Rules, Vertex,
+    Weight,
 };
 pub use solve::{Control, Effort, Progress, Settings, Solution, Status, least_memory, solve, solve_with};
-pub use work::{Counter, Gain, Phase, Statistics, Timing, Tuning, TuningValue, parallel};
+pub use work::{Counter, Gain, Phase, Statistics, Timing};
+// For the other crates of this workspace and for experiments. These may change in any release.
+#[doc(hidden)]
+pub use work::{Tuning, TuningValue, parallel};

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use hashbrown::HashMap;
 
 use super::sampling::{JoinedOnly, beta, shuffled};
+use crate::Label;
 use crate::{Pair, Vertex};
 
 /// The share of the questions that are on joined pairs.
@@ -26,7 +27,7 @@ const TAIL: f64 = 0.025;
 /// The pairs that an audit of one clustering draws from.
 #[derive(Debug)]
 pub struct Strata<'a> {
-    labels: &'a [u32],
+    labels: &'a [Label],
     joined: JoinedOnly,
     /// The best score first.
     parted: Vec<Pair>,
@@ -93,7 +94,7 @@ impl Tally {
 
 impl<'a> Strata<'a> {
     /// Takes the cluster of each record, and each listed pair once, with a weight that rises with its score.
-    pub fn new(labels: &'a [u32], listed: impl Iterator<Item = Pair>) -> Self {
+    pub fn new(labels: &'a [Label], listed: impl Iterator<Item = Pair>) -> Self {
         let joined = JoinedOnly::all(labels);
         let mut parted: Vec<_> = listed.filter(|pair| labels[pair.u as usize] != labels[pair.v as usize]).collect();
         parted.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then((a.u, a.v).cmp(&(b.u, b.v))));

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::evidence::{ClusterTotals, Evidence, GivenWeights};
 use super::obstacles::Obstacles;
-use crate::model::{MemberLists, renumber};
+use crate::model::{Label, MemberLists, renumber};
 use crate::{Error, Pair, Problem, Vertex};
 
 /// A clustering of a problem, ready to be questioned. It need not be optimal, or keep the rules.
@@ -22,16 +22,16 @@ pub struct Clustering<'a> {
 /// The labels of a clustering and the members of each cluster. A clone shares them.
 #[derive(Clone, Debug)]
 pub struct Partition {
-    labels: Arc<[u32]>,
+    labels: Arc<[Label]>,
     groups: Arc<MemberLists>,
 }
 
 impl Partition {
     /// Takes one label for each vertex, below their number.
-    pub fn new(labels: &[u32]) -> Result<Self, Error> {
+    pub fn new(labels: &[Label]) -> Result<Self, Error> {
         let count = labels.len();
         if labels.iter().any(|&label| label as usize >= count) {
-            return Err(Error::Invalid(format!("the labels of {count} vertices must be below {count}")));
+            return Err(Error::LabelOutOfRange(count));
         }
         let mut labels = labels.to_vec();
         let clusters = renumber(&mut labels);
@@ -39,7 +39,7 @@ impl Partition {
     }
 
     /// The cluster of each vertex, numbered in order of their smallest member.
-    pub fn labels(&self) -> &[u32] {
+    pub fn labels(&self) -> &[Label] {
         &self.labels
     }
 
@@ -62,7 +62,7 @@ pub struct Conflict {
 
 impl<'a> Clustering<'a> {
     /// Takes one label below the vertex count for each vertex.
-    pub fn new(problem: &'a Problem, labels: &[u32]) -> Result<Self, Error> {
+    pub fn new(problem: &'a Problem, labels: &[Label]) -> Result<Self, Error> {
         Self::of(problem, Partition::new(labels)?)
     }
 
@@ -70,9 +70,7 @@ impl<'a> Clustering<'a> {
     pub fn of(problem: &'a Problem, partition: Partition) -> Result<Self, Error> {
         let (count, given) = (problem.vertex_count(), partition.labels.len());
         if given != count {
-            return Err(Error::Invalid(format!(
-                "a clustering needs one label for each of {count} vertices, not {given}"
-            )));
+            return Err(Error::Length { what: "labels", given, vertices: count });
         }
         Ok(Self {
             problem,
@@ -90,7 +88,7 @@ impl<'a> Clustering<'a> {
     }
 
     /// The cluster of each vertex, numbered in order of their smallest member.
-    pub fn labels(&self) -> &[u32] {
+    pub fn labels(&self) -> &[Label] {
         self.partition.labels()
     }
 
@@ -100,12 +98,12 @@ impl<'a> Clustering<'a> {
     }
 
     /// The members of the cluster with this label, ascending.
-    pub fn members(&self, label: u32) -> &[Vertex] {
+    pub fn members(&self, label: Label) -> &[Vertex] {
         self.partition.groups.members(label as usize)
     }
 
     /// The cluster of `v`.
-    pub fn label(&self, v: Vertex) -> u32 {
+    pub fn label(&self, v: Vertex) -> Label {
         self.labels()[v as usize]
     }
 
@@ -143,7 +141,7 @@ impl<'a> Clustering<'a> {
     }
 
     /// The evidence inside a cluster, with each pair counted from both ends.
-    fn inside(&self, label: u32) -> Evidence {
+    fn inside(&self, label: Label) -> Evidence {
         let members = self.members(label);
         let listed = members.iter().flat_map(|&v| self.pairs_into(v, label));
         if members.len() == 1 { Evidence::default() } else { self.evidence(members, label, listed) }
@@ -151,7 +149,7 @@ impl<'a> Clustering<'a> {
 
     /// The clusters that overruled evidence touches, the most conflicted first.
     pub fn conflicts(&self) -> Vec<Conflict> {
-        let within = |label: u32| {
+        let within = |label: Label| {
             let Evidence { negative, unlisted, .. } = self.inside(label);
             Conflict { cluster: self.members(label)[0], inside: (negative + unlisted).abs() / 2.0, cut: 0.0 }
         };

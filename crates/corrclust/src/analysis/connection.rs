@@ -1,6 +1,7 @@
 //! With lifted pairs, main pairs must connect each cluster. That forbids some moves and merges.
 
 use super::{Clustering, Rule};
+use crate::Label;
 use crate::Vertex;
 
 impl Clustering<'_> {
@@ -10,7 +11,7 @@ impl Clustering<'_> {
     }
 
     /// Says so if no main pair leads from some records into a cluster.
-    pub(super) fn gap(&self, records: &[Vertex], label: u32) -> Option<Rule> {
+    pub(super) fn gap(&self, records: &[Vertex], label: Label) -> Option<Rule> {
         let main = self.problem.main_pairs()?;
         let touches = records.iter().flat_map(|&v| main.at(v)).any(|&v| self.label(v) == label);
         (!touches).then(|| Rule::NotAdjacent(records[0], self.members(label)[0]))

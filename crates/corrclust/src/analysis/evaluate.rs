@@ -1,7 +1,7 @@
 //! A clustering against the truth, and the baseline that it has to beat.
 
 use super::clustering::pairs_among;
-use crate::model::{UnionFind, renumber};
+use crate::model::{Label, UnionFind, renumber};
 use crate::{Problem, Vertex};
 
 /// The connected components of the positive pairs, which ignore negative evidence and rules.
@@ -26,7 +26,7 @@ pub struct Grade {
 
 impl Grade {
     /// Grades a clustering, given as one small label for each vertex.
-    pub fn new(labels: &[u32], truth: Option<&Truth>) -> Self {
+    pub fn new(labels: &[Label], truth: Option<&Truth>) -> Self {
         let (sizes, scores) = (sizes(&mut labels.to_vec()), truth.map(|truth| truth.score(labels)));
         Self { clusters: sizes.len(), largest: sizes.into_iter().max().unwrap_or(0), scores }
     }
@@ -51,7 +51,7 @@ pub struct Evaluation {
 
 impl Evaluation {
     /// Grades a clustering and the components, each given as one small label for each vertex.
-    pub fn new(labels: &[u32], components: &[u32], truth: &Truth) -> Self {
+    pub fn new(labels: &[Label], components: &[u32], truth: &Truth) -> Self {
         let (records, matched) = (truth.vertices.len(), truth.vertices.iter().flatten().count());
         Self {
             grade: Grade::new(labels, Some(truth)),
@@ -121,7 +121,7 @@ pub enum Sample {
 #[derive(Clone, Debug)]
 pub struct Truth {
     vertices: Vec<Option<Vertex>>,
-    labels: Vec<u32>,
+    labels: Vec<Label>,
     sizes: Vec<usize>,
     sample: Sample,
 }
@@ -141,7 +141,7 @@ impl Truth {
     }
 
     /// Scores a clustering, given as one small label for each vertex.
-    pub fn score(&self, labels: &[u32]) -> Scores {
+    pub fn score(&self, labels: &[Label]) -> Scores {
         let first_unused = labels.iter().max().map_or(0, |most| most + 1);
         let mut unused = first_unused..;
         let found = self.vertices.iter().filter_map(|v| v.map(|v| labels[v as usize]).or_else(|| unused.next()));
@@ -185,7 +185,7 @@ fn share(part: f64, whole: f64) -> f64 {
 }
 
 /// Renumbers the labels and counts each.
-fn sizes(labels: &mut [u32]) -> Vec<usize> {
+fn sizes(labels: &mut [Label]) -> Vec<usize> {
     let mut sizes = vec![0; renumber(labels)];
     for &label in &*labels {
         sizes[label as usize] += 1;

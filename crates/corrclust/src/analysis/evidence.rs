@@ -6,6 +6,7 @@
 use hashbrown::HashMap;
 
 use super::Clustering;
+use crate::Label;
 use crate::{Pair, Problem, Vertex};
 
 /// A sum this much smaller than its terms is their rounding error.
@@ -98,7 +99,7 @@ impl Clustering<'_> {
     }
 
     /// Those of them that lead into a cluster. The others are not weighed, which would miss the cache for each.
-    pub(super) fn pairs_into(&self, v: Vertex, label: u32) -> impl Iterator<Item = Pair> {
+    pub(super) fn pairs_into(&self, v: Vertex, label: Label) -> impl Iterator<Item = Pair> {
         let inside = self.problem.instance().listed(v).iter().filter(move |&&u| self.label(u) == label);
         inside.filter_map(move |&u| Some(Pair::new(v, u, self.listed_weight(v, u)?)))
     }
@@ -125,7 +126,7 @@ impl Clustering<'_> {
     }
 
     /// What `v` and the other members of a cluster would weigh if none of their pairs were listed.
-    pub(super) fn weight_if_unlisted(&self, v: Vertex, label: u32) -> f64 {
+    pub(super) fn weight_if_unlisted(&self, v: Vertex, label: Label) -> f64 {
         if self.problem.unlisted() == 0.0 {
             return 0.0;
         }
@@ -146,7 +147,7 @@ impl Clustering<'_> {
     }
 
     /// The evidence between some records and the other members of a cluster, given the listed pairs between them.
-    pub(super) fn evidence(&self, records: &[Vertex], label: u32, listed: impl Iterator<Item = Pair>) -> Evidence {
+    pub(super) fn evidence(&self, records: &[Vertex], label: Label, listed: impl Iterator<Item = Pair>) -> Evidence {
         let mut sum = Evidence::default();
         for &v in records {
             sum.unlisted_pairs += self.members(label).len() as u64 - u64::from(self.label(v) == label);

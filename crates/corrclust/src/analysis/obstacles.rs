@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Clustering;
-use crate::model::UnionFind;
+use crate::model::{Label, UnionFind};
 use crate::{Limit, Rules, Vertex};
 
 /// What forbids a move or a merge.
@@ -93,7 +93,7 @@ impl Clustering<'_> {
     }
 
     /// The other members of a cluster that `v` cannot link with.
-    pub(super) fn barred(&self, v: Vertex, label: u32) -> impl Iterator<Item = Vertex> {
+    pub(super) fn barred(&self, v: Vertex, label: Label) -> impl Iterator<Item = Vertex> {
         let Obstacles { cannot_link, groups, group_seats, .. } = self.obstacles();
         let in_groups = values_of(groups, v).filter_map(move |group| group_seats.get(&(label, group)).copied());
         values_of(cannot_link, v).filter(move |&u| self.label(u) == label).chain(in_groups).filter(move |&u| u != v)
@@ -118,7 +118,7 @@ impl Clustering<'_> {
     }
 
     /// The member of a cluster that shares its source with `v`.
-    pub(super) fn rival(&self, v: Vertex, label: u32) -> Option<Vertex> {
+    pub(super) fn rival(&self, v: Vertex, label: Label) -> Option<Vertex> {
         self.obstacles().seats.get(&(label, self.source(v)?)).copied()
     }
 
@@ -146,7 +146,7 @@ impl Clustering<'_> {
     }
 
     /// What keeps some records out of a cluster.
-    pub(super) fn bar(&self, records: &[Vertex], label: u32) -> Option<Rule> {
+    pub(super) fn bar(&self, records: &[Vertex], label: Label) -> Option<Rule> {
         let cannot_link = |&u: &Vertex| Some(Rule::CannotLink(u, self.barred(u, label).next()?));
         let same_source = |&u: &Vertex| Some(Rule::SameSource(u, self.rival(u, label)?));
         let by_rule = || records.iter().find_map(cannot_link).or_else(|| records.iter().find_map(same_source));

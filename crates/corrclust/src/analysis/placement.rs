@@ -1,6 +1,7 @@
 //! Why one record is where it is: the evidence for its cluster, and the price of every other place.
 
 use super::{Clustering, Evidence, Rule};
+use crate::Label;
 use crate::{Error, Pair, Vertex};
 
 /// A place that one record could take while all others stay.
@@ -60,7 +61,7 @@ impl Clustering<'_> {
     }
 
     /// The evidence between a record and the other members of a cluster, in the time of the shorter list.
-    pub(super) fn evidence_with(&self, record: Vertex, label: u32) -> Evidence {
+    pub(super) fn evidence_with(&self, record: Vertex, label: Label) -> Evidence {
         let members = self.members(label);
         if 4 * members.len() < self.problem.instance().listed(record).len() {
             let listed = members.iter().filter_map(|&v| Some(Pair::new(record, v, self.listed_weight(record, v)?)));

@@ -64,7 +64,7 @@ impl Clustering<'_> {
     pub fn relation(&self, u: Vertex, v: Vertex, control: Control) -> Result<Relation, Error> {
         self.check(u.max(v))?;
         if u == v {
-            return Err(Error::Invalid("the two records to explain are the same".into()));
+            return Err(Error::SameRecord);
         }
         let mut members = [self.cluster_of(u), self.cluster_of(v)].concat();
         members.sort_unstable();

@@ -15,7 +15,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::confidence::TASK;
 use super::{Clustering, Rule};
-use crate::model::UnionFind;
+use crate::model::{Label, UnionFind};
 use crate::work::parallel;
 use crate::{Pair, Vertex};
 
@@ -153,7 +153,7 @@ impl Review<'_> {
     }
 
     /// One question for each later cluster that this one has a listed pair with.
-    fn ask_around(&self, label: u32, questions: &mut Vec<Question>) {
+    fn ask_around(&self, label: Label, questions: &mut Vec<Question>) {
         let (clustering, members) = (self.clustering, self.clustering.members(label));
         let pairs = members.iter().flat_map(|&v| clustering.pairs_of(v)).map(|pair| (clustering.label(pair.v), pair));
         let mut outside: Vec<_> = pairs.filter(|&(other, _)| other > label).collect();

@@ -107,7 +107,7 @@ mod tests {
             let mut rng = Rng::with_seed(seed);
             let count = rng.u32(..14);
             let [joining, parting] = [3, 4].map(|most| (0..count).map(|_| rng.u32(..most)).collect::<Vec<_>>());
-            let joins = |labels: &[u32], (u, v): (u32, u32)| labels[u as usize] == labels[v as usize];
+            let joins = |labels: &[crate::Label], (u, v): (u32, u32)| labels[u as usize] == labels[v as usize];
             let all = (0..count).flat_map(|u| (u + 1..count).map(move |v| (u, v)));
             let expected: Vec<_> = all.filter(|&pair| joins(&joining, pair) && !joins(&parting, pair)).collect();
             let pairs = JoinedOnly::new(&joining, |v| parting[v as usize]);

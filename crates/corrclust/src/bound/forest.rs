@@ -10,7 +10,7 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{FORBIDDEN, Instance, UnionFind, Vertex, Weight, renumber};
+use crate::model::{FORBIDDEN, Instance, Label, UnionFind, Vertex, Weight, renumber};
 use crate::work::Meter;
 
 /// The most states that a certificate lets one vertex have.
@@ -23,7 +23,7 @@ pub struct Forest {
     pub links: Vec<(Vertex, Vertex)>,
     pub bound: Weight,
     /// An optimal clustering of the forest. It may break rules.
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
 }
 
 /// A way to cluster a vertex and the subtrees hung from it so far.
@@ -172,7 +172,7 @@ impl Tables<'_> {
 
     /// The clustering in which each vertex that its parent does not take in has the state given for it.
     fn trace_back(&self, links: &[(Vertex, Vertex)], mut last_joins: Vec<u32>) -> Vec<u32> {
-        let mut labels: Vec<u32> = self.instance.vertices().collect();
+        let mut labels: Vec<Label> = self.instance.vertices().collect();
         for &(_, parent) in links.iter().rev() {
             let mut next = std::mem::replace(&mut last_joins[parent as usize], NONE);
             while let Some(join) = self.joins.get(next as usize) {

@@ -18,7 +18,7 @@ use super::semidefinite::{Plan, Semidefinite};
 use super::separate::{Point, Separator};
 use super::step_size::StepSize;
 use super::variables::Variables;
-use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
+use crate::model::{FORBIDDEN, Instance, Label, Vertex, Weight};
 use crate::work::{self, Meter, bytes_of, parallel};
 
 /// A round copies the rows and the point, so it needs this many times the memory that they hold between rounds.
@@ -57,19 +57,19 @@ impl Relaxation {
     }
 
     /// A relaxation with no rows yet, anchored at a clustering.
-    pub fn new(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
+    pub fn new(instance: &Instance, labels: &[Label], meter: &Meter) -> Self {
         Self::with_rows(instance, labels, StepSize::new(instance, labels, meter), |_| Default::default(), meter)
     }
 
     /// The same, but with the rows and multipliers of a greedy packing of cycles.
-    pub fn of_cycles(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
+    pub fn of_cycles(instance: &Instance, labels: &[Label], meter: &Meter) -> Self {
         let price = |_, _, weight: Weight| weight.saturating_neg();
         let pack = |variables: &mut Variables| pack_cycles(instance, labels, &price, variables, 0, meter);
         Self::with_rows(instance, labels, StepSize::new(instance, labels, meter), pack, meter)
     }
 
     /// Or with those of a packing of stars.
-    pub fn of_stars(instance: &Instance, labels: &[u32], packer: StarPacker, meter: &Meter) -> Self {
+    pub fn of_stars(instance: &Instance, labels: &[Label], packer: StarPacker, meter: &Meter) -> Self {
         let Packing { rows, multipliers, .. } = packer.to_packing(meter.tuning().star_leaves);
         drop(packer);
         let step_size = StepSize::new(instance, labels, meter).with_short_steps(meter);
@@ -78,7 +78,7 @@ impl Relaxation {
 
     fn with_rows(
         instance: &Instance,
-        labels: &[u32],
+        labels: &[Label],
         step_size: StepSize,
         pack: impl FnOnce(&mut Variables) -> (Inequalities, Vec<Weight>),
         meter: &Meter,
@@ -127,7 +127,7 @@ impl Relaxation {
         Self { variables, rows, anchor, z, step_size, separator, semidefinite: None, dual, round_seconds: 0.0 }
     }
 
-    fn anchor_at(&mut self, labels: &[u32]) {
+    fn anchor_at(&mut self, labels: &[Label]) {
         let together = |&(u, v): &(Vertex, Vertex)| f32::from(labels[u as usize] == labels[v as usize]);
         self.anchor = self.variables.ends.iter().map(together).collect();
     }
@@ -146,7 +146,7 @@ impl Relaxation {
     }
 
     /// Brings in semidefinite blocks, or replaces them by others. `labels` is a good clustering.
-    pub fn cover(&mut self, instance: &Instance, labels: &[u32], plan: Plan, rng: &mut Rng, meter: &Meter) {
+    pub fn cover(&mut self, instance: &Instance, labels: &[Label], plan: Plan, rng: &mut Rng, meter: &Meter) {
         let earlier = self.semidefinite.take();
         if earlier.is_none() {
             self.z = self.anchor.clone();

@@ -3,7 +3,7 @@
 //! A multiplier grows by about `1 / step size` in a sweep. Heavy conflicts therefore need short steps, and light ones,
 //! which hardly move their variables at those, long steps.
 
-use crate::model::{FORBIDDEN, INFEASIBLE, Instance, MemberLists, Weight};
+use crate::model::{FORBIDDEN, INFEASIBLE, Instance, Label, MemberLists, Weight};
 use crate::work::Meter;
 
 #[derive(Clone, Copy, Default)]
@@ -58,7 +58,7 @@ impl Tally {
 
 impl StepSize {
     /// `labels` is a good clustering.
-    pub fn new(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
+    pub fn new(instance: &Instance, labels: &[Label], meter: &Meter) -> Self {
         let clusters = MemberLists::new(labels, labels.len());
         let inside: usize = clusters.iter().map(|members| members.len() * members.len().saturating_sub(1) / 2).sum();
         let blocks = instance.map_blocks(|block| {

@@ -24,7 +24,7 @@ pub use proof::{Proof, Step};
 use root::Root;
 
 use crate::bound::{Relaxation, Shape, WarmStart};
-use crate::model::{INFEASIBLE, Instance, MemberLists, Vertex, VertexMap, Weight};
+use crate::model::{INFEASIBLE, Instance, Label, MemberLists, Vertex, VertexMap, Weight};
 use crate::parallel;
 use crate::search::Candidate;
 use crate::techniques::Technique;
@@ -109,7 +109,7 @@ impl Pass<'_> {
 
 impl Node {
     /// The root for an instance, of which `labels` is a good clustering.
-    pub fn root(instance: Arc<Instance>, labels: &[u32], rng: Rng) -> Self {
+    pub fn root(instance: Arc<Instance>, labels: &[Label], rng: Rng) -> Self {
         Self::new(instance.base_cost(), State::Root(Box::new(Root::new(instance, labels))), rng, false)
     }
 

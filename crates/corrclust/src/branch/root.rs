@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cutting::Cutting;
 use super::{Node, State, Terms};
 use crate::bound::{Forest, Lattice, Packing, Relaxation, StarPacker};
-use crate::model::{INFEASIBLE, Instance, Weight};
+use crate::model::{INFEASIBLE, Instance, Label, Weight};
 use crate::search::{self, Candidate};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Mark, Pace};
@@ -31,7 +31,7 @@ enum Task {
 }
 
 impl Root {
-    pub fn new(instance: Arc<Instance>, labels: &[u32]) -> Self {
+    pub fn new(instance: Arc<Instance>, labels: &[Label]) -> Self {
         Self {
             incumbent: Candidate::new(&instance, labels.to_vec()),
             instance,

@@ -95,15 +95,15 @@ impl Recipe {
         }
         let mates = self.cluster_size.min(self.vertices).saturating_sub(1) as u128;
         let pairs = self.vertices as u128 * (mates + 2 * self.fuzzy_degeneracy as u128) / 2 + self.noise as u128;
-        Err(Error::Invalid(if self.cluster_size == 0 || self.max_weight == 0 {
-            "the cluster size and the greatest weight must be at least 1".into()
+        if self.cluster_size == 0 || self.max_weight == 0 {
+            Err(GeneratorFault::Zero.into())
         } else if self.fuzzy_degeneracy > 0 && self.fuzzy_clique > 0 {
-            "choose fuzzy pairs of bounded degeneracy or fuzzy cliques, not both".into()
+            Err(GeneratorFault::TwoKindsOfFuzzyPairs.into())
         } else if pairs > MAX_PAIRS.into() {
-            format!("this would list up to {pairs} pairs, more than the limit of {MAX_PAIRS}")
+            Err(GeneratorFault::TooManyPairs(pairs).into())
         } else {
-            return Ok(());
-        }))
+            Ok(())
+        }
     }
 
     /// The cluster of `v`, before the vertices are shuffled.
@@ -137,7 +137,7 @@ impl Recipe {
         let fuzzy = exceptions.len() as u64 + (0..count).filter_map(in_clique).map(u64::from).sum::<u64>();
         let most = (u64::from(count) * u64::from(count.saturating_sub(1)) / 2 - fuzzy) / 2;
         if self.noise as u64 > most {
-            return Err(Error::Invalid(format!("the noise may be at most {most}: half the pairs that are not fuzzy")));
+            return Err(GeneratorFault::TooMuchNoise(most).into());
         }
         let wanted = exceptions.len() + self.noise;
         while exceptions.len() < wanted {
@@ -151,4 +151,19 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+/// Why an instance cannot be generated.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum GeneratorFault {
+    #[error("the cluster size and the greatest weight must be at least 1")]
+    Zero,
+    #[error("choose fuzzy pairs of bounded degeneracy or fuzzy cliques, not both")]
+    TwoKindsOfFuzzyPairs,
+    #[error("this would list up to {0} pairs, more than the limit of {MAX_PAIRS}")]
+    TooManyPairs(u128),
+    #[error("the noise may be at most {0}: half the pairs that are not fuzzy")]
+    TooMuchNoise(u64),
 }

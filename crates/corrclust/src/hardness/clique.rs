@@ -3,9 +3,10 @@
 //! The centre attracts every vertex, and two vertices share its cluster for free only if the graph joins them. So the
 //! cheapest clustering cuts off all but a largest clique.
 
+use super::ReductionFault;
 use super::{Graph, Reduction, SourceProblem, check_size, problem_of};
 use crate::Error;
-use crate::model::{Instance, Vertex};
+use crate::model::{Instance, Label, Vertex};
 
 impl Reduction {
     /// Has the graph a clique of `size` vertices? Its edges become fuzzy and its other pairs nonedges, and a new last
@@ -24,7 +25,7 @@ impl Reduction {
 pub(super) fn clustering(reduction: &Reduction, clique: &[Vertex]) -> Result<Vec<u32>, Error> {
     let star = reduction.problem.instance();
     let centre = star.vertices().end - 1;
-    let mut labels: Vec<u32> = star.vertices().collect();
+    let mut labels: Vec<Label> = star.vertices().collect();
     for &vertex in clique {
         if vertex >= centre {
             return Err(Error::VertexOutOfRange { vertex, count: centre as usize });
@@ -35,18 +36,18 @@ pub(super) fn clustering(reduction: &Reduction, clique: &[Vertex]) -> Result<Vec
     let members: Vec<_> = (0..centre).filter(is_inside).collect();
     // A member is listed with all the others and with the centre.
     if members.iter().any(|&v| star.listed(v).iter().filter(|u| is_inside(u)).count() < members.len()) {
-        return Err(Error::Invalid("these vertices are no clique: two of them have no edge".into()));
+        return Err(ReductionFault::NoClique.into());
     }
     let (size, sought) = (members.len() as i64, i64::from(centre) - reduction.budget);
     if size < sought {
-        return Err(Error::Invalid(format!("this clique has {size} vertices, fewer than the {sought} sought")));
+        return Err(ReductionFault::SmallClique { size, sought }.into());
     }
     Ok(labels)
 }
 
 /// The centre's cluster, less each vertex that has a nonedge to one that stays. Dropping it costs one real pair and
 /// saves at least one nonedge.
-pub(super) fn around_centre(star: &Instance, labels: &[u32]) -> Vec<Vertex> {
+pub(super) fn around_centre(star: &Instance, labels: &[Label]) -> Vec<Vertex> {
     let centre = star.vertices().end - 1;
     let mut clique = Vec::new();
     for v in (0..centre).filter(|&v| labels[v as usize] == labels[centre as usize]) {

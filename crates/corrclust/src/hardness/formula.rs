@@ -3,6 +3,7 @@
 //! The budget pays for exactly one cut in each variable's gadget and two in each clause's. The former choose an
 //! assignment, and the latter suffice only if it satisfies the clause.
 
+use super::ReductionFault;
 use super::multicut::tree_with_gadgets;
 use super::{Graph, Multicut, Reduction, SourceProblem, check_size};
 use crate::Error;
@@ -25,10 +26,10 @@ impl Formula {
     pub fn add_clause(&mut self, literals: &[i32]) -> Result<(), Error> {
         let (count, variables) = (literals.len(), self.variables);
         if !(1..=3).contains(&count) {
-            return Err(Error::Invalid(format!("a clause of 3-SAT has one to three literals, not {count}")));
+            return Err(ReductionFault::ClauseLength(count).into());
         }
         if let Some(literal) = literals.iter().find(|l| !(1..=variables).contains(&(l.unsigned_abs() as usize))) {
-            return Err(Error::Invalid(format!("the literal {literal} names none of the variables 1 to {variables}")));
+            return Err(ReductionFault::Literal { literal: *literal, variables }.into());
         }
         self.clauses.push([0, 1, 2].map(|index| literals[index.min(count - 1)]));
         Ok(())
@@ -86,7 +87,7 @@ impl Formula {
     pub(super) fn cut(&self, values: &[bool]) -> Result<Vec<(Vertex, Vertex)>, Error> {
         let (given, variables) = (values.len(), self.variables);
         if given != variables {
-            return Err(Error::Invalid(format!("{given} values were given for {variables} variables")));
+            return Err(ReductionFault::AssignmentLength { given, variables }.into());
         }
         let true_leaf =
             |(variable, &value): (i32, _)| (leaf(variable) - 1, leaf(if value { variable } else { -variable }));
@@ -97,7 +98,7 @@ impl Formula {
                 [true, _, _] => [(a, y), (root, z)],
                 [_, true, _] => [(a, x), (root, z)],
                 [_, _, true] => [(a, x), (root, b)],
-                _ => return Err(Error::Invalid(format!("the assignment does not satisfy clause {}", index + 1))),
+                _ => return Err(ReductionFault::Unsatisfied(index + 1).into()),
             });
         }
         Ok(cut)

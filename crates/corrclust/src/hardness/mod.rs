@@ -15,6 +15,7 @@
 //! ```
 
 mod clique;
+mod fault;
 mod formula;
 mod graph;
 mod multicut;
@@ -22,12 +23,13 @@ mod subdivision;
 #[cfg(test)]
 mod tests;
 
+pub use fault::ReductionFault;
 pub use formula::Formula;
 pub use graph::Graph;
 pub use multicut::Multicut;
 
 use crate::kernel::checked_labels;
-use crate::model::{Instance, MAX_VERTICES, Vertex, Weight, renumber};
+use crate::model::{Instance, Label, MAX_VERTICES, Vertex, Weight, renumber};
 use crate::{Error, Problem};
 
 /// The most pairs that a construction may list.
@@ -91,7 +93,7 @@ impl Reduction {
             (SourceProblem::Clustering, Witness::Clustering(labels)) => {
                 checked_labels(labels.iter(), self.undivided_count())?
             }
-            _ => return Err(Error::Invalid("this is a solution of another kind of problem".into())),
+            _ => return Err(ReductionFault::OtherProblem.into()),
         };
         for &end in &self.middles {
             labels.push(labels[end as usize]);
@@ -102,7 +104,7 @@ impl Reduction {
     }
 
     /// Turns any clustering within the budget, optimal or not, into a solution of the source problem.
-    pub fn map_back(&self, labels: &[u32]) -> Result<Witness, Error> {
+    pub fn map_back(&self, labels: &[Label]) -> Result<Witness, Error> {
         let mut labels = checked_labels(labels.iter(), self.problem.vertex_count())?;
         self.check_cost(&labels)?;
         labels.truncate(self.undivided_count());
@@ -120,10 +122,10 @@ impl Reduction {
         self.problem.vertex_count() - self.middles.len()
     }
 
-    fn check_cost(&self, labels: &[u32]) -> Result<(), Error> {
+    fn check_cost(&self, labels: &[Label]) -> Result<(), Error> {
         let (cost, budget) = (self.problem.instance().cost(labels), self.budget);
         if cost > budget {
-            return Err(Error::Invalid(format!("these clusters cost {cost}, more than the budget of {budget}")));
+            return Err(ReductionFault::OverBudget { cost, budget }.into());
         }
         Ok(())
     }
@@ -132,10 +134,7 @@ impl Reduction {
 /// Refuses a construction that is too large, before it is built.
 fn check_size(vertices: u128, pairs: u128) -> Result<(), Error> {
     if vertices > MAX_VERTICES as u128 || pairs > MAX_CONSTRUCTED_PAIRS.into() {
-        return Err(Error::Invalid(format!(
-            "the construction would have {vertices} vertices and {pairs} pairs; \
-             the limits are {MAX_VERTICES} and {MAX_CONSTRUCTED_PAIRS}"
-        )));
+        return Err(ReductionFault::TooLarge { vertices, pairs }.into());
     }
     Ok(())
 }

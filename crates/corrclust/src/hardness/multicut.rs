@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
+use super::ReductionFault;
 use super::{Graph, Reduction, SourceProblem, check_size, problem_of};
-use crate::model::{UnionFind, Vertex, Weight};
+use crate::model::{Label, UnionFind, Vertex, Weight};
 use crate::{Error, Problem};
 
 /// Can removing at most `budget` edges part every terminal pair?
@@ -21,7 +22,7 @@ impl Multicut {
     /// Checks the terminal pairs. One given twice counts once.
     pub fn new(graph: Graph, terminals: Vec<(Vertex, Vertex)>, budget: u32) -> Result<Self, Error> {
         if terminals.iter().any(|(s, t)| s == t) {
-            return Err(Error::Invalid("a terminal pair names one vertex twice, which no cut can part".into()));
+            return Err(ReductionFault::EqualTerminals.into());
         }
         Ok(Self { terminals: Graph::new(graph.vertex_count(), terminals)?, graph, budget })
     }
@@ -94,11 +95,11 @@ impl Reduction {
 
 pub(super) fn tree_with_gadgets(multicut: &Multicut) -> Result<(Problem, Gadgets), Error> {
     if !multicut.graph.is_binary_tree() {
-        return Err(Error::Invalid("this construction needs a tree in which no degree is above 3".into()));
+        return Err(ReductionFault::NotABinaryTree.into());
     }
     let (degrees, pair_counts) = (multicut.graph.degrees(), multicut.terminals.degrees());
     if degrees.iter().zip(&pair_counts).any(|(&degree, &pairs)| pairs > 0 && degree > 1) {
-        return Err(Error::Invalid("this construction needs every terminal to be a leaf".into()));
+        return Err(ReductionFault::InnerTerminal.into());
     }
     let vertices = (degrees.len() + 2 * pair_counts.iter().filter(|&&pairs| pairs > 0).count()) as u128;
     check_size(vertices, vertices.saturating_sub(1) + 2 * multicut.terminals().len() as u128)?;
@@ -137,11 +138,11 @@ impl Gadgets {
         let Multicut { graph, terminals, budget } = &self.multicut;
         let cut = Graph::new(graph.vertex_count(), cut.to_vec())?;
         if !cut.edges().iter().all(|&edge| graph.has(edge)) {
-            return Err(Error::Invalid("the cut names a pair that is no edge of the graph".into()));
+            return Err(ReductionFault::NoEdge.into());
         }
         let size = cut.edges().len();
         if size > *budget as usize {
-            return Err(Error::Invalid(format!("the cut has {size} edges, more than the budget of {budget}")));
+            return Err(ReductionFault::LargeCut { size, budget: *budget }.into());
         }
         let mut sets = UnionFind::new(graph.vertex_count());
         for &(u, v) in graph.edges().iter().filter(|&&edge| !cut.has(edge)) {
@@ -149,7 +150,7 @@ impl Gadgets {
         }
         let (mut labels, _) = sets.into_labels();
         if terminals.edges().iter().any(|&(s, t)| labels[s as usize] == labels[t as usize]) {
-            return Err(Error::Invalid("the cut leaves a terminal pair connected".into()));
+            return Err(ReductionFault::StillConnected.into());
         }
         for (v, gadget) in self.ranges.iter().enumerate() {
             labels.resize(gadget.end as usize, labels[v]);
@@ -159,7 +160,7 @@ impl Gadgets {
 
     /// A multicut with no more edges than the clustering costs: those between clusters, and all at a terminal whose
     /// gadget is broken or shares a cluster with its partner's. Either fault has paid for that terminal's edges.
-    pub fn cut(&self, labels: &[u32]) -> Vec<(Vertex, Vertex)> {
+    pub fn cut(&self, labels: &[Label]) -> Vec<(Vertex, Vertex)> {
         let together = |u: Vertex, v: Vertex| labels[u as usize] == labels[v as usize];
         let broken = (0..).zip(&self.ranges).map(|(v, gadget)| !gadget.clone().all(|member| together(v, member)));
         let mut cut_off: Vec<_> = broken.collect();

@@ -3,6 +3,7 @@
 //! A new vertex in the middle of a real pair is fuzzy to all but the two ends. It follows one of them, and so pays the
 //! pair's weight exactly if they are apart.
 
+use super::ReductionFault;
 use super::{Reduction, SourceProblem, check_size, problem_of};
 use crate::adjacency::FuzzyClasses;
 use crate::model::{Instance, Vertex, Weight};
@@ -14,7 +15,7 @@ impl Reduction {
     /// graph of degeneracy and closure at most 2.
     pub fn subdivision(problem: &Problem, budget: i64) -> Result<Self, Error> {
         if !problem.is_integral() || !problem.rules().is_empty() || problem.lifted_pairs().is_some() {
-            return Err(Error::Invalid("subdivision needs whole weights, no hard rules and no lifted pairs".into()));
+            return Err(ReductionFault::NotPlain.into());
         }
         problem.check_unlayered("subdivision")?;
         let instance = problem.instance();
@@ -40,7 +41,7 @@ fn matched_nonedges(instance: &Instance) -> Result<Vec<(Vertex, Vertex, Weight)>
         let mut own = weighted.filter(|&(_, weight)| weight < 0);
         nonedges.extend(own.next().filter(|&(v, _)| u < v).map(|(v, weight)| (u, v, weight)));
         if own.next().is_some() {
-            return Err(Error::Invalid("subdivision needs nonedges that form a matching, but a vertex has two".into()));
+            return Err(ReductionFault::NoMatching.into());
         }
     }
     Ok(nonedges)

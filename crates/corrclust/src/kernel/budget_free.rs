@@ -9,7 +9,7 @@
 use super::flatten::{flatten, joined_masses};
 use super::{Kernelization, Trace, Verdict, check_written_out};
 use crate::adjacency::unlisted_fuzzy_pairs;
-use crate::model::{Instance, MemberLists, Parts, Vertex, compact, renumber};
+use crate::model::{Instance, Label, MemberLists, Parts, Vertex, compact, renumber};
 use crate::presolve::rules::{self, Firings, KernelRule};
 use crate::work::Meter;
 use crate::{Control, Effort, Error, Pair, Problem, Repeats, Settings, presolve, solve_with};
@@ -78,7 +78,7 @@ struct Findings {
 
 impl Findings {
     /// Applies the rules, with the cost of a clustering as their budget, and then contracts persistent pairs.
-    fn new(instance: &Instance, labels: &[u32], firings: &mut Firings, meter: &Meter) -> Self {
+    fn new(instance: &Instance, labels: &[Label], firings: &mut Firings, meter: &Meter) -> Self {
         let (homes, open) = match rules::reduce(instance, instance.cost(labels), meter) {
             Some(graph) => {
                 firings.merge(graph.firings);

@@ -129,7 +129,8 @@ impl std::str::FromStr for Kernel {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let unknown = || Error::Invalid(format!("unknown kernel '{name}': choose degeneracy, closure or editing"));
+        let unknown =
+            || Error::UnknownName { what: "kernel", name: name.into(), choices: "degeneracy, closure or editing" };
         Self::ALL.into_iter().find(|kernel| kernel.name() == name).ok_or_else(unknown)
     }
 }

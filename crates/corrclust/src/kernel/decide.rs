@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::KernelFault;
 use super::{Kernel, Kernelization, Refutation, Verdict};
 use crate::adjacency::is_mostly_fuzzy;
 use crate::presolve::rules::{allowance, follow};
@@ -48,10 +49,10 @@ pub struct Decision {
 /// or a start. The run goes on until it knows, unless it has a time limit, is stopped, or has [`Effort::Fast`].
 pub fn decide(problem: &Problem, settings: &Settings, control: Control) -> Result<Decision, Error> {
     let Some(budget) = settings.budget.filter(|budget| budget.is_finite()) else {
-        return Err(Error::Invalid("a decision needs a budget that is a finite number".into()));
+        return Err(KernelFault::DecisionBudget.into());
     };
     if !settings.bound {
-        return Err(Error::Invalid("a decision needs the lower bound: only that can prove a no".into()));
+        return Err(KernelFault::DecisionBound.into());
     }
     let began = Instant::now();
     let effort = if settings.effort == Effort::Fast { Effort::Fast } else { Effort::Exact };

@@ -3,11 +3,11 @@
 //! must be written out too, and a contraction can cost more lines than it saves.
 
 use crate::adjacency::Adjacency;
-use crate::model::{MemberLists, Pair, Problem, Vertex, VertexMap};
+use crate::model::{Label, MemberLists, Pair, Problem, Vertex, VertexMap};
 
 /// The pairs of `piece` when the vertices with equal labels are joined, or only those sets that pay if there would
 /// otherwise be more pairs than before. Also returns where each vertex went.
-pub(super) fn flatten(piece: &Problem, labels: Vec<u32>, keeps_masses: bool) -> (Vec<Pair>, VertexMap) {
+pub(super) fn flatten(piece: &Problem, labels: Vec<Label>, keeps_masses: bool) -> (Vec<Pair>, VertexMap) {
     let mut pairs: Vec<_> = piece.pairs().collect();
     if !piece.groups().is_empty() {
         let (instance, fuzzy) = (piece.instance(), Adjacency::of_fuzzy(piece.instance()));

@@ -23,6 +23,7 @@ mod budget_free;
 mod budgeted;
 mod conflicts;
 mod decide;
+mod fault;
 mod flatten;
 mod outcome;
 #[cfg(test)]
@@ -31,6 +32,7 @@ mod trace;
 
 pub use budgeted::Kernel;
 pub use decide::{Answer, Decision, decide};
+pub use fault::KernelFault;
 pub use outcome::{Kernelization, Refutation, Verdict};
 pub(crate) use trace::checked_labels;
 pub use trace::{RestoredClustering, Trace};
@@ -66,17 +68,17 @@ pub fn kernelize_with(
     let meter = Meter::new(u64::MAX, &context);
     let Some(budget) = budget else {
         return match (kernel, outside_every_kernel(problem)) {
-            (Some(kernel), _) => Err(Error::Invalid(format!("the {} kernel needs a budget", kernel.name()))),
-            (None, Some(objection)) => Err(Error::Invalid(format!("a kernel {objection}"))),
+            (Some(kernel), _) => Err(KernelFault::NoBudget(kernel).into()),
+            (None, Some(objection)) => Err(KernelFault::OutsideEveryKernel(objection).into()),
             (None, None) => budget_free::run(problem, control, &meter),
         };
     };
     let kernel = kernel.unwrap_or_default();
     if let Some(objection) = kernel.objection(problem) {
-        return Err(Error::Invalid(format!("the {} kernel {objection}", kernel.name())));
+        return Err(KernelFault::Outside { kernel, objection }.into());
     }
     if !(0.0..=MAX_BUDGET).contains(&budget) || budget.fract() != 0.0 {
-        return Err(Error::Invalid(format!("a kernel's budget is a whole number from 0 to 2^53, not {budget}")));
+        return Err(KernelFault::Budget(budget).into());
     }
     kernel.run(problem, budget as _, meter)
 }
@@ -92,10 +94,7 @@ fn outside_every_kernel(problem: &Problem) -> Option<&'static str> {
 
 fn check_written_out(pairs: u64) -> Result<(), Error> {
     if pairs > MAX_UNLISTED_FUZZY_PAIRS {
-        return Err(Error::Invalid(format!(
-            "the kernel would have to write out {pairs} unlisted pairs, and the limit is \
-             {MAX_UNLISTED_FUZZY_PAIRS}; solving needs no kernel, and has no such limit"
-        )));
+        return Err(KernelFault::TooManyUnlisted(pairs).into());
     }
     Ok(())
 }

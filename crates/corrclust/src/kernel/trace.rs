@@ -1,5 +1,7 @@
 //! The way back from a kernel to its input.
 
+use super::KernelFault;
+use crate::Label;
 use crate::presolve::rules::follow;
 use crate::{Error, Problem};
 
@@ -16,7 +18,7 @@ pub struct Trace {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RestoredClustering {
     /// The cluster of each vertex, numbered from 0 in order of their smallest member.
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     /// Its cost: that of the kernel's clustering plus what the kernel spent. With no budget it can be less.
     pub cost: f64,
 }
@@ -25,10 +27,10 @@ impl Trace {
     /// Puts a trace together from the parts that its accessors give, and checks that they fit.
     pub fn new(kernel: Problem, homes: Vec<u32>, spent: f64, budget: Option<f64>) -> Result<Self, Error> {
         if kernel.vertex_count() > homes.len() || homes.iter().any(|&home| home as usize >= homes.len()) {
-            return Err(Error::Invalid("the trace names more clusters or kernel vertices than it has vertices".into()));
+            return Err(KernelFault::TraceNames.into());
         }
         if !budget.into_iter().chain([spent]).all(|amount| amount.is_finite() && amount >= 0.0) {
-            return Err(Error::Invalid("the trace's budget and spent cost must be zero or more".into()));
+            return Err(KernelFault::TraceAmounts.into());
         }
         Ok(Self { kernel, homes, spent, budget })
     }
@@ -55,7 +57,7 @@ impl Trace {
     }
 
     /// Lifts a clustering of the kernel, given as one label for each of its vertices. It need not be optimal.
-    pub fn lift(&self, labels: &[u32]) -> Result<RestoredClustering, Error> {
+    pub fn lift(&self, labels: &[Label]) -> Result<RestoredClustering, Error> {
         let mut labels = checked_labels(labels.iter(), self.kernel.vertex_count())?;
         if self.budget.is_none() {
             // Such a kernel holds no evidence between its components. Parting them never costs anything.
@@ -64,10 +66,7 @@ impl Trace {
         }
         let cost = self.kernel.cost(&labels);
         if let Some(budget) = self.budget.filter(|&budget| cost > budget) {
-            return Err(Error::Invalid(format!(
-                "these clusters cost {cost} in the kernel, more than its budget of {budget}: \
-                 they are no solution, or belong to another kernel"
-            )));
+            return Err(KernelFault::OverBudget { cost, budget }.into());
         }
         Ok(RestoredClustering { labels: follow(&self.homes, &labels), cost: cost + self.spent })
     }
@@ -79,7 +78,7 @@ pub(crate) fn checked_labels(
     vertices: usize,
 ) -> Result<Vec<u32>, Error> {
     if labels.len() != vertices {
-        return Err(Error::Invalid(format!("{} labels were given for {vertices} vertices", labels.len())));
+        return Err(Error::Length { what: "labels", given: labels.len(), vertices });
     }
     let mut firsts = hashbrown::HashMap::new();
     Ok((0..).zip(labels).map(|(v, label)| *firsts.entry(label).or_insert(v)).collect())

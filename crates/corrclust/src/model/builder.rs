@@ -118,17 +118,16 @@ impl ProblemBuilder {
             return Err(Error::MalformedLayers);
         }
         let lengths = [("masses", self.masses.len()), ("groups", self.groups.len())];
-        let fault = if !(self.unlisted <= 0.0 && self.unlisted.is_finite()) {
-            format!("the unlisted weight must be zero or negative, not {}", self.unlisted)
+        if !(self.unlisted <= 0.0 && self.unlisted.is_finite()) {
+            Err(Error::UnlistedWeight(self.unlisted))
         } else if let Some((what, given)) = lengths.into_iter().find(|&(_, given)| given != 0 && given != self.vertices)
         {
-            format!("{given} {what} were given for {} vertices", self.vertices)
+            Err(Error::Length { what, given, vertices: self.vertices })
         } else if let Some(v) = self.masses.iter().position(|mass| !(*mass >= 0.0 && mass.is_finite())) {
-            format!("the mass of vertex {v} must be a number from zero up, not {}", self.masses[v])
+            Err(Error::Mass { vertex: v as Vertex, mass: self.masses[v] })
         } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(fault))
+            Ok(())
+        }
     }
 
     fn convert(mut self, layout: Layout, products: Option<f64>) -> Result<Problem, Error> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{FORBIDDEN, Instance, Loads, MemberLists, Sums, Vertex, Weight, is_forbidden};
+use super::{FORBIDDEN, Instance, Label, Loads, MemberLists, Sums, Vertex, Weight, is_forbidden};
 use crate::work::parallel::{self, GRAIN};
 
 /// This many tasks build their rows before those are copied into place, which bounds the memory held twice.
@@ -41,7 +41,7 @@ impl RowBlock {
 /// overlap.
 struct LabelledRows<'a> {
     instance: &'a Instance,
-    labels: &'a [u32],
+    labels: &'a [Label],
     vertices: &'a [Vertex],
     fetched: Vec<u32>,
     /// How many rows of the batch are left, and where the next begins.
@@ -52,7 +52,7 @@ struct LabelledRows<'a> {
 impl<'a> LabelledRows<'a> {
     const BATCH: usize = 64;
 
-    fn new(instance: &'a Instance, labels: &'a [u32], vertices: &'a [Vertex]) -> Self {
+    fn new(instance: &'a Instance, labels: &'a [Label], vertices: &'a [Vertex]) -> Self {
         Self { instance, labels, vertices, fetched: Vec::new(), rows_left: 0, next: 0 }
     }
 
@@ -77,12 +77,12 @@ impl Instance {
     /// Joins the vertices with equal labels; the labels are `0..count` and join no forbidden pair.
     ///
     /// A clustering of the result costs exactly what it costs here when each vertex follows its label.
-    pub(crate) fn contract(&self, labels: &[u32], count: usize) -> Instance {
+    pub(crate) fn contract(&self, labels: &[Label], count: usize) -> Instance {
         self.contract_with(&self.loads, labels, count)
     }
 
     /// The same, if its vertices had these loads.
-    pub(super) fn contract_with(&self, loads: &Loads, labels: &[u32], count: usize) -> Instance {
+    pub(super) fn contract_with(&self, loads: &Loads, labels: &[Label], count: usize) -> Instance {
         let joined = MemberLists::new(labels, count);
         let (masses, loads) = (self.masses.contract(&joined), loads.contract(&joined));
         let main = self.main_pairs().map(|main| Arc::new(main.contract(labels, count)));

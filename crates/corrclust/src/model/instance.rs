@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ClusterLoads, FORBIDDEN, Loads, MainPairs, Mass, Masses, Share, Vertex, Weight, blocks};
+use super::{ClusterLoads, FORBIDDEN, Label, Loads, MainPairs, Mass, Masses, Share, Vertex, Weight, blocks};
 use crate::work::parallel::{self, GRAIN};
 use crate::work::{Tuning, prefetch};
 
@@ -293,12 +293,12 @@ impl Instance {
     /// # Panics
     ///
     /// If the labels are not such.
-    pub fn cost(&self, labels: &[u32]) -> Weight {
+    pub fn cost(&self, labels: &[Label]) -> Weight {
         self.wide_cost(labels).and_then(|cost| cost.try_into().ok()).unwrap_or(Weight::MAX)
     }
 
     /// The cost of a clustering, unless it breaks a rule.
-    pub(super) fn wide_cost(&self, labels: &[u32]) -> Option<i128> {
+    pub(super) fn wide_cost(&self, labels: &[Label]) -> Option<i128> {
         assert_eq!(labels.len(), self.vertex_count(), "one label for each vertex");
         let excess_inside = |block: Range<Vertex>| {
             let (targets, excesses) = self.rows(block.clone());
@@ -321,13 +321,13 @@ impl Instance {
         Some(i128::from(self.singleton_cost) - twice_listed / 2 - unlisted?)
     }
 
-    fn loads_allow(&self, labels: &[u32]) -> bool {
+    fn loads_allow(&self, labels: &[Label]) -> bool {
         let is_within_limits = |clusters: ClusterLoads| self.loads.limits().broken_by_sizes(clusters.sizes()).is_none();
         ClusterLoads::checked(self, labels).is_some_and(is_within_limits)
     }
 
     /// Whether the vertices with equal labels may all be joined, whatever else must then be joined too.
-    pub(crate) fn may_contract(&self, labels: &[u32]) -> bool {
+    pub(crate) fn may_contract(&self, labels: &[Label]) -> bool {
         let is_inside =
             |(u, v, w): (Vertex, Vertex, Weight)| w == FORBIDDEN && labels[u as usize] == labels[v as usize];
         (self.loads.are_free() || ClusterLoads::checked(self, labels).is_some())

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::layout::Layout;
-use super::{Instance, MemberLists, Pair, Problem, Repeats, UnionFind, Vertex, VertexMap};
+use super::{Instance, Label, MemberLists, Pair, Problem, Repeats, UnionFind, Vertex, VertexMap};
 use crate::Error;
 use crate::work::parallel;
 
@@ -63,7 +63,7 @@ impl MainPairs {
     }
 
     /// The graph when connected sets of vertices are joined.
-    pub fn contract(&self, labels: &[u32], count: usize) -> Self {
+    pub fn contract(&self, labels: &[Label], count: usize) -> Self {
         let (joined, mut last_met_by) = (MemberLists::new(labels, count), vec![usize::MAX; count]);
         Self::from_rows(count, |own, targets| {
             let start = targets.len();
@@ -92,12 +92,12 @@ impl MainPairs {
     }
 
     /// The clustering with each cluster parted into its connected pieces.
-    pub fn split(&self, labels: &[u32]) -> Vec<u32> {
+    pub fn split(&self, labels: &[Label]) -> Vec<u32> {
         self.pieces(|u, v| labels[u as usize] == labels[v as usize]).images().to_vec()
     }
 
     /// Two vertices of one cluster that no path of main pairs within it connects, if there are any.
-    pub fn disconnected(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+    pub fn disconnected(&self, labels: &[Label]) -> Option<(Vertex, Vertex)> {
         let (pieces, mut firsts) = (self.split(labels), hashbrown::HashMap::new());
         let with_first = (0..).zip(labels).map(|(v, label)| (*firsts.entry(label).or_insert(v), v));
         { with_first }.find(|&(first, v): &(Vertex, Vertex)| pieces[first as usize] != pieces[v as usize])
@@ -152,12 +152,12 @@ impl Problem {
     }
 
     /// Two vertices of one cluster that main pairs do not connect within it. Always `None` without lifted pairs.
-    pub fn disconnected(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+    pub fn disconnected(&self, labels: &[Label]) -> Option<(Vertex, Vertex)> {
         self.main.as_ref()?.disconnected(labels)
     }
 
     /// Whether a clustering keeps the hard rules and, with lifted pairs, is connected.
-    pub fn allows(&self, labels: &[u32]) -> bool {
+    pub fn allows(&self, labels: &[Label]) -> bool {
         self.rules.allow(labels) && self.disconnected(labels).is_none()
     }
 

@@ -1,6 +1,6 @@
 //! Limits on the size and the number of clusters.
 
-use super::compact;
+use super::{Label, compact};
 use crate::Infeasible;
 
 /// Hard limits on the clusters. A size counts the vertices of the problem. The default limits nothing.
@@ -66,7 +66,7 @@ impl Limits {
     }
 
     /// A limit that a clustering breaks, with the size or the number of clusters that breaks it.
-    pub fn broken_by(self, labels: &[u32]) -> Option<(Limit, u32)> {
+    pub fn broken_by(self, labels: &[Label]) -> Option<(Limit, u32)> {
         if self == Self::NONE {
             return None;
         }

@@ -6,7 +6,7 @@
 
 use hashbrown::HashSet;
 
-use super::{ClusterMasses, DistinctSets, Instance, Limits, MemberLists, Vertex, Weight};
+use super::{ClusterMasses, DistinctSets, Instance, Label, Limits, MemberLists, Vertex, Weight};
 use crate::work::parallel;
 
 /// The loads of an instance's vertices, but for their masses, and the limits on their sums.
@@ -101,14 +101,14 @@ impl<'a> ClusterLoads<'a> {
     }
 
     /// The clusters of these labels, which are below the vertex count.
-    pub fn new(instance: &'a Instance, labels: &[u32]) -> Self {
+    pub fn new(instance: &'a Instance, labels: &[Label]) -> Self {
         let mut clusters = Self::empty(instance, labels.len());
         (0..).zip(labels).for_each(|(v, &label)| clusters.add(v, label));
         clusters
     }
 
     /// The same, unless a cluster holds two that may not join.
-    pub fn checked(instance: &'a Instance, labels: &[u32]) -> Option<Self> {
+    pub fn checked(instance: &'a Instance, labels: &[Label]) -> Option<Self> {
         let mut clusters = Self::empty(instance, labels.len());
         for (v, &label) in (0..).zip(labels) {
             clusters.admits(v, label).then(|| clusters.add(v, label))?;
@@ -123,7 +123,7 @@ impl<'a> ClusterLoads<'a> {
     }
 
     #[inline]
-    pub fn add(&mut self, v: Vertex, label: u32) {
+    pub fn add(&mut self, v: Vertex, label: Label) {
         self.masses.add(v, label);
         if !self.common.is_empty() {
             self.common[label as usize] |= self.loads.sets.common(v);
@@ -135,7 +135,7 @@ impl<'a> ClusterLoads<'a> {
     }
 
     #[inline]
-    pub fn remove(&mut self, v: Vertex, label: u32) {
+    pub fn remove(&mut self, v: Vertex, label: Label) {
         self.masses.remove(v, label);
         if !self.common.is_empty() {
             self.common[label as usize] &= !self.loads.sets.common(v);
@@ -148,7 +148,7 @@ impl<'a> ClusterLoads<'a> {
 
     /// Whether `v` shares a set with a cluster that it is not in.
     #[inline]
-    pub fn clashes(&self, v: Vertex, label: u32) -> bool {
+    pub fn clashes(&self, v: Vertex, label: Label) -> bool {
         let sets = &self.loads.sets;
         !sets.is_empty()
             && (self.common[label as usize] & sets.common(v) != 0
@@ -157,12 +157,12 @@ impl<'a> ClusterLoads<'a> {
 
     /// Whether `v` may join a cluster that it is not in.
     #[inline]
-    pub fn admits(&self, v: Vertex, label: u32) -> bool {
+    pub fn admits(&self, v: Vertex, label: Label) -> bool {
         !self.clashes(v, label) && self.has_room(label, self.loads.size(v))
     }
 
     #[inline]
-    fn has_room(&self, label: u32, size: u32) -> bool {
+    fn has_room(&self, label: Label, size: u32) -> bool {
         self.sizes.get(label as usize).is_none_or(|held| held + size <= self.loads.limits.max_size)
     }
 }
@@ -170,7 +170,7 @@ impl<'a> ClusterLoads<'a> {
 /// Clusters that begin as single vertices and only merge. Each method names a cluster by any of its members.
 pub(crate) struct Merging<'a> {
     clusters: ClusterLoads<'a>,
-    labels: Vec<u32>,
+    labels: Vec<Label>,
     /// The members of each cluster form a ring.
     next: Vec<Vertex>,
     has_groups: bool,
@@ -184,11 +184,11 @@ impl<'a> Merging<'a> {
     }
 
     #[inline]
-    pub fn label(&self, v: Vertex) -> u32 {
+    pub fn label(&self, v: Vertex) -> Label {
         self.labels[v as usize]
     }
 
-    pub fn into_labels(self) -> Vec<u32> {
+    pub fn into_labels(self) -> Vec<Label> {
         self.labels
     }
 
@@ -199,7 +199,7 @@ impl<'a> Merging<'a> {
         if self.clusters.masses.members(a) <= self.clusters.masses.members(b) { [a, b] } else { [b, a] }
     }
 
-    fn members(&self, label: u32) -> impl Iterator<Item = Vertex> {
+    fn members(&self, label: Label) -> impl Iterator<Item = Vertex> {
         std::iter::successors(Some(label), move |&v| Some(self.next[v as usize]).filter(|&next| next != label))
     }
 

@@ -8,7 +8,7 @@
 
 use hashbrown::HashMap;
 
-use super::{MemberLists, Vertex, Weight};
+use super::{Label, MemberLists, Vertex, Weight};
 use crate::work::parallel;
 
 /// The mass of a vertex in integer units. Those of an instance sum to less than 2³¹.
@@ -204,7 +204,7 @@ impl Masses {
     }
 
     /// The sum of the products of the pairs that a clustering joins. Its labels are below the vertex count.
-    pub fn product_inside(&self, labels: &[u32]) -> u64 {
+    pub fn product_inside(&self, labels: &[Label]) -> u64 {
         let mut clusters = ClusterMasses::empty(self, labels.len());
         let arrivals = (0..).zip(labels).map(|(v, &label)| {
             let product = clusters.product(v, label);
@@ -326,17 +326,17 @@ impl<'a> ClusterMasses<'a> {
     }
 
     #[inline]
-    pub fn mass(&self, label: u32) -> Mass {
+    pub fn mass(&self, label: Label) -> Mass {
         self.clusters[label as usize].mass
     }
 
     #[inline]
-    pub fn members(&self, label: u32) -> u32 {
+    pub fn members(&self, label: Label) -> u32 {
         self.clusters[label as usize].members
     }
 
     #[inline]
-    pub fn add(&mut self, v: Vertex, label: u32) {
+    pub fn add(&mut self, v: Vertex, label: Label) {
         let cluster = &mut self.clusters[label as usize];
         (cluster.mass, cluster.members) = (cluster.mass + self.masses.of(v), cluster.members + 1);
         if let (Some(holders), shares @ 1..) = (&mut self.holders, self.masses.shares(v).len()) {
@@ -348,7 +348,7 @@ impl<'a> ClusterMasses<'a> {
     }
 
     #[inline]
-    pub fn remove(&mut self, v: Vertex, label: u32) {
+    pub fn remove(&mut self, v: Vertex, label: Label) {
         let cluster = &mut self.clusters[label as usize];
         (cluster.mass, cluster.members) = (cluster.mass - self.masses.of(v), cluster.members - 1);
         if let (Some(holders), shares @ 1..) = (&mut self.holders, self.masses.shares(v).len()) {
@@ -365,18 +365,18 @@ impl<'a> ClusterMasses<'a> {
 
     /// The sum of the products of `v` with the members of a cluster that it is not in.
     #[inline]
-    pub fn product(&self, v: Vertex, label: u32) -> Weight {
+    pub fn product(&self, v: Vertex, label: Label) -> Weight {
         let whole = product(self.masses.of(v), self.clusters[label as usize].mass);
         if self.masses.has_groups() { self.masses.net(whole, self.product_of_shares(v, label)) } else { whole }
     }
 
     /// The sum of the products of `v` with the other members of its own cluster.
     #[inline]
-    pub fn product_at_home(&self, v: Vertex, label: u32) -> Weight {
+    pub fn product_at_home(&self, v: Vertex, label: Label) -> Weight {
         self.product(v, label) - self.masses.product(v, v)
     }
 
-    fn product_of_shares(&self, v: Vertex, label: u32) -> Weight {
+    fn product_of_shares(&self, v: Vertex, label: Label) -> Weight {
         if let Some(holders) = &self.holders
             && holders.share_counts[label as usize] < self.masses.shares(v).len()
         {

@@ -43,6 +43,7 @@ pub(crate) use load::{ClusterLoads, Loads, Merging};
 pub(crate) use masses::{ClusterMasses, MassVectors, Masses, product};
 pub use masses::{Mass, Share};
 pub use network::{Network, NetworkFault, Objective, Quality};
+#[doc(hidden)]
 pub use partition::{MemberLists, renumber};
 pub(crate) use partition::{compact, embed};
 pub(crate) use parts::Parts;
@@ -50,12 +51,15 @@ pub use problem::{Pair, Problem, Repeats};
 pub use rules::Rules;
 pub(crate) use sums::Sums;
 pub(crate) use union_find::SharedUnionFind;
+#[doc(hidden)]
 pub use union_find::UnionFind;
 pub use units::Units;
-pub use vertex_map::VertexMap;
+pub(crate) use vertex_map::VertexMap;
 
 /// A vertex, numbered from 0.
 pub type Vertex = u32;
+/// The name of a cluster. A clustering has one for each vertex, below their number unless a function says otherwise.
+pub type Label = u32;
 /// An integer weight or cost.
 pub type Weight = i64;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use super::{SharedUnionFind, Vertex};
+use super::{Label, SharedUnionFind, Vertex};
 use crate::work::parallel::{self, GRAIN};
 
 /// From this many vertices on, the methods that take more passes but use all threads are quicker.
@@ -12,7 +12,7 @@ const MANY_VERTICES: usize = 8 * GRAIN;
 const MAX_BUCKETS: usize = 256;
 
 /// Renames labels to `0..count` in order of first appearance, and returns `count`.
-pub fn renumber(labels: &mut [u32]) -> usize {
+pub fn renumber(labels: &mut [Label]) -> usize {
     if labels.len() >= MANY_VERTICES && parallel::thread_count() > 1 {
         return renumber_many(labels);
     }
@@ -29,7 +29,7 @@ pub fn renumber(labels: &mut [u32]) -> usize {
     count as usize
 }
 
-fn renumber_many(labels: &mut [u32]) -> usize {
+fn renumber_many(labels: &mut [Label]) -> usize {
     let most = parallel::map_chunks(labels, GRAIN, |_, chunk| chunk.iter().copied().fold(0, u32::max))
         .into_iter()
         .fold(0, u32::max);
@@ -67,7 +67,7 @@ pub struct MemberLists {
 
 impl MemberLists {
     /// Lists the vertices by their labels, which are below `count`.
-    pub fn new(labels: &[u32], count: usize) -> Self {
+    pub fn new(labels: &[Label], count: usize) -> Self {
         let (mut starts, mut members) = (vec![0; count + 1], vec![0; labels.len()]);
         if labels.len() < MANY_VERTICES {
             sort_by_label(labels.iter().copied().zip(0..), 0, &mut starts[1..], &mut members);
@@ -166,7 +166,7 @@ fn sort_by_label<T>(items: impl Iterator<Item = (u32, T)> + Clone, first: u32, e
 }
 
 /// Writes the labels of one list's members into those of all vertices, clear of every other list's.
-pub fn embed(members: &[Vertex], labels: &[u32], all: &mut [u32]) {
+pub fn embed(members: &[Vertex], labels: &[Label], all: &mut [u32]) {
     for (&v, &label) in members.iter().zip(labels) {
         all[v as usize] = members[label as usize];
     }

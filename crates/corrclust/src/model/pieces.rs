@@ -1,12 +1,12 @@
 //! Parting clusters into their connected pieces. Two parts with no positive pair between them gain nothing from each
 //! other, so that never costs more.
 
-use super::{Problem, Vertex, VertexMap};
+use super::{Label, Problem, Vertex, VertexMap};
 
 impl Problem {
     /// The labels of the pieces that positive pairs and must-links connect within the clusters of a clustering, or its
     /// own if the pieces would break a rule. They are numbered by first member.
-    pub(crate) fn connected_pieces(&self, labels: Vec<u32>) -> VertexMap {
+    pub(crate) fn connected_pieces(&self, labels: Vec<Label>) -> VertexMap {
         let clusters = VertexMap::joining(labels);
         let (labels, count) = (clusters.images(), clusters.count());
         let sets = self.instance.positive_sets_where(|u, v| labels[u as usize] == labels[v as usize]);
@@ -30,7 +30,7 @@ fn the_pieces_are_connected_keep_the_rules_and_cost_no_more() {
         let (rng, n) = (&mut fastrand::Rng::with_seed(seed), 2 + seed as u32 % 30);
         let rules = crate::Rules { must_link: vec![(0, n - 1)], ..Default::default() };
         let problem = grouped_problem(rng, n as usize, &[0.0, 1.0, 2.5]).with_rules(rules).unwrap();
-        let labels: Vec<u32> = (0..n).map(|v| if v == 0 || v == n - 1 { 0 } else { rng.u32(..n / 4 + 1) }).collect();
+        let labels: Vec<Label> = (0..n).map(|v| if v == 0 || v == n - 1 { 0 } else { rng.u32(..n / 4 + 1) }).collect();
         let mut expected = UnionFind::new(n as usize);
         let inside =
             problem.pairs().filter(|pair| pair.weight > 0.0 && labels[pair.u as usize] == labels[pair.v as usize]);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::scale::Scale;
-use super::{Instance, Layers, Limits, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
+use super::{Instance, Label, Layers, Limits, MainPairs, ProblemBuilder, Rules, Units, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel;
 
@@ -134,7 +134,7 @@ impl Problem {
         rules.check(self.vertex_count())?;
         self.main.iter().try_for_each(|main| main.check_must_links(&rules.must_link))?;
         if self.units.by_component && rules != self.rules {
-            return Err(Error::Invalid("rules must be set before the units are chosen by component".into()));
+            return Err(Error::RulesAfterUnits);
         }
         Ok(Self { rules, ..self })
     }
@@ -284,7 +284,7 @@ impl Problem {
     /// # Panics
     ///
     /// If the labels are not such.
-    pub fn cost(&self, labels: &[u32]) -> f64 {
+    pub fn cost(&self, labels: &[Label]) -> f64 {
         parallel::with_some_threads(|| match self.scale.exact {
             true => self.instance.wide_cost(labels).expect("the instance has no rules") as f64 / self.scale.factor,
             false => self.real_cost(labels),
@@ -293,7 +293,7 @@ impl Problem {
 
     /// The unlisted pairs inside the clusters are all pairs less the listed ones. That difference is taken in fixed
     /// point, where it cancels exactly.
-    fn real_cost(&self, labels: &[u32]) -> f64 {
+    fn real_cost(&self, labels: &[Label]) -> f64 {
         assert_eq!(labels.len(), self.vertex_count(), "one label for each vertex");
         let total_mass = if self.masses.is_empty() { labels.len() as f64 } else { self.masses.iter().sum() };
         let mass_unit = 2_f64.powi((total_mass.max(1e-150).log2().ceil() as i32) - 62);

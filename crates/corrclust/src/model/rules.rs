@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 
-use super::{DistinctSets, Instance, Limits, Loads, MAX_SOURCES, MemberLists, UnionFind, Vertex, VertexMap, compact};
+use super::{
+    DistinctSets, Instance, Label, Limits, Loads, MAX_SOURCES, MemberLists, UnionFind, Vertex, VertexMap, compact,
+};
 use crate::{Error, Infeasible};
 
 /// Rules that every clustering must keep, whatever the weights say.
@@ -34,7 +36,7 @@ impl Rules {
     }
 
     /// Whether a clustering, given as one label for each vertex, keeps them all.
-    pub fn allow(&self, labels: &[u32]) -> bool {
+    pub fn allow(&self, labels: &[Label]) -> bool {
         self.broken_by(labels).is_none() && self.limits.broken_by(labels).is_none()
     }
 
@@ -43,14 +45,14 @@ impl Rules {
     /// # Panics
     ///
     /// If a rule names a vertex that has no label.
-    pub fn broken_by(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+    pub fn broken_by(&self, labels: &[Label]) -> Option<(Vertex, Vertex)> {
         let together = |&(u, v): &(Vertex, Vertex)| labels[u as usize] == labels[v as usize];
         let split = self.must_link.iter().copied().find(|pair| !together(pair));
         split.or_else(|| self.cannot_link.iter().copied().find(together)).or_else(|| self.clash(labels))
     }
 
     /// Two members of one source or all-distinct group that share a cluster.
-    fn clash(&self, labels: &[u32]) -> Option<(Vertex, Vertex)> {
+    fn clash(&self, labels: &[Label]) -> Option<(Vertex, Vertex)> {
         if self.sources.is_empty() && self.all_distinct.is_empty() {
             return None;
         }
@@ -92,7 +94,7 @@ impl Rules {
             return Err(Error::VertexOutOfRange { vertex, count });
         }
         if !self.sources.is_empty() && self.sources.len() != count {
-            return Err(Error::Invalid(format!("{} sources were given for {count} vertices", self.sources.len())));
+            return Err(Error::Length { what: "sources", given: self.sources.len(), vertices: count });
         }
         if self.sources.iter().any(|&source| source as usize >= MAX_SOURCES && source != Self::NO_SOURCE) {
             return Err(Error::TooManySources);

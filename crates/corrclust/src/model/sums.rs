@@ -1,6 +1,6 @@
 //! Adding up the entries of rows by label.
 
-use super::Weight;
+use super::{Label, Weight};
 use crate::work::GOLDEN;
 
 /// Up to this many labels each have a slot of their own. Beyond, the table follows the row, and stays in the cache.
@@ -45,7 +45,7 @@ impl Sums {
 
     /// Adds a weight, which may be `FORBIDDEN`.
     #[inline]
-    pub fn add(&mut self, label: u32, weight: Weight) {
+    pub fn add(&mut self, label: Label, weight: Weight) {
         let mut index = (label.wrapping_mul(self.hash.0) >> self.hash.1) as usize;
         // Whether the slot is free or has the label cannot be predicted, so one branch must test for both.
         while (self.slots[index].0 ^ label).min(self.slots[index].0 ^ FREE) != 0 {

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::Vertex;
+use super::{Label, Vertex};
 use crate::work::GOLDEN;
 use crate::work::parallel::{self, GRAIN};
 
@@ -39,7 +39,7 @@ impl UnionFind {
     }
 
     /// A label for each vertex, with the sets numbered by smallest member, and the number of sets.
-    pub fn into_labels(self) -> (Vec<u32>, usize) {
+    pub fn into_labels(self) -> (Vec<Label>, usize) {
         // A parent precedes its children, so it already holds its label when they ask.
         let (mut labels, mut count) = (self.parents, 0);
         for v in 0..labels.len() {
@@ -128,7 +128,7 @@ impl SharedUnionFind {
     }
 
     /// A label for each vertex, with the sets numbered by smallest member, and the number of sets.
-    pub fn into_labels(self) -> (Vec<u32>, usize) {
+    pub fn into_labels(self) -> (Vec<Label>, usize) {
         let mut labels = parallel::collect(self.parents.len(), |v| self.find(v as Vertex));
         let roots = |range: std::ops::Range<usize>| range.filter(|&v| labels[v] as usize == v);
         let counts = parallel::map_ranges(labels.len(), GRAIN, |range| roots(range).count() as u32);

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Instance, Vertex, renumber};
+use super::{Instance, Label, Vertex, renumber};
 use crate::work::parallel;
 
 /// A map from the vertices of a finer instance onto those of a coarser one. It carries clusterings both ways.
@@ -19,7 +19,7 @@ impl VertexMap {
     }
 
     /// The map that joins the vertices with equal labels, numbered by smallest member.
-    pub fn joining(mut labels: Vec<u32>) -> Self {
+    pub fn joining(mut labels: Vec<Label>) -> Self {
         let count = renumber(&mut labels);
         Self { images: labels, count }
     }
@@ -56,13 +56,13 @@ impl VertexMap {
     }
 
     /// Labels for the finer vertices, from those of the coarser ones.
-    pub fn lift(&self, labels: &[u32]) -> Vec<u32> {
+    pub fn lift(&self, labels: &[Label]) -> Vec<u32> {
         assert_eq!(labels.len(), self.count, "one label for each coarser vertex");
         parallel::collect(self.images.len(), |v| labels[self.images[v] as usize])
     }
 
     /// Labels for the coarser vertices, each taken from one of its members.
-    pub fn project(&self, labels: &[u32]) -> Vec<u32> {
+    pub fn project(&self, labels: &[Label]) -> Vec<u32> {
         assert_eq!(labels.len(), self.images.len(), "one label for each finer vertex");
         let mut coarse = vec![0; self.count];
         self.images.iter().zip(labels).for_each(|(&image, &label)| coarse[image as usize] = label);

@@ -10,7 +10,7 @@ mod tests;
 pub(crate) use spare_twins::set_spare_twins_apart;
 
 use crate::model::{Instance, VertexMap};
-use crate::work::{Context, Counter, Meter, count, parallel};
+use crate::work::{Counter, Meter, count};
 
 /// A contraction with the same optimum as its input.
 #[derive(Clone, Debug)]
@@ -22,16 +22,8 @@ pub struct Reduced {
     pub map: VertexMap,
 }
 
-/// Contracts twins, dominant edges and pairs that outweigh their cut, pass after pass.
-pub fn contract_persistent(instance: &Instance) -> Reduced {
-    let context = Context::default();
-    let meter = Meter::new(u64::MAX, &context);
-    parallel::with_some_threads(|| contract(instance, meter.tuning().presolve_yield, &meter))
-        .unwrap_or_else(|| Reduced { instance: instance.clone(), map: VertexMap::identity(instance.vertex_count()) })
-}
-
-/// As [`contract_persistent`], but a pass must remove more than the share `least_yield` of the vertices that have a
-/// positive pair. Gives nothing if the first does not.
+/// Contracts twins, dominant edges and pairs that outweigh their cut, pass after pass. A pass must remove more than
+/// the share `least_yield` of the vertices that have a positive pair. Gives nothing if the first does not.
 pub(crate) fn contract(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<Reduced> {
     let mut reduced: Option<Reduced> = None;
     while !meter.interrupted() {

@@ -1,6 +1,13 @@
 use super::*;
 use crate::testing::{derived_instance, for_each_partition, for_each_seed, optimum};
-use crate::work::Tuning;
+use crate::work::{Context, Tuning, parallel};
+
+fn contract_persistent(instance: &Instance) -> Reduced {
+    let context = Context::default();
+    let meter = Meter::new(u64::MAX, &context);
+    parallel::with_some_threads(|| contract(instance, meter.tuning().presolve_yield, &meter))
+        .unwrap_or_else(|| Reduced { instance: instance.clone(), map: VertexMap::identity(instance.vertex_count()) })
+}
 
 #[test]
 fn contracting_persistent_pairs_keeps_the_optimum() {

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hint::select_unpredictable;
 
-use crate::model::{Instance, Vertex, Weight};
+use crate::model::{Instance, Label, Vertex, Weight};
 use crate::work::{Meter, parallel, prefetch};
 
 /// Each auction allows this many times less slack than the one before.
@@ -22,7 +22,7 @@ const AHEAD: usize = 4;
 
 /// The clusters of a matching.
 pub struct Assignment {
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     /// False if the deadline passed first.
     pub is_optimal: bool,
     /// The price of each vertex, in units of `2^-shift`. Those of an optimal matching sum to its weight.

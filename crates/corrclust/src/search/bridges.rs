@@ -3,7 +3,7 @@
 //! No single move does that: they share no main pair, and a vertex that lies between them may be repelled by both.
 //! So the two and that vertex are joined in one step.
 
-use crate::model::{FORBIDDEN, Instance, UnionFind, Vertex, VertexMap, Weight};
+use crate::model::{FORBIDDEN, Instance, Label, UnionFind, Vertex, VertexMap, Weight};
 use crate::techniques::Technique;
 use crate::work::Meter;
 
@@ -15,7 +15,7 @@ struct Bridge {
 }
 
 /// Takes the best bridges that share no cluster, if that lowers the cost.
-pub fn join_over_bridges(instance: &Instance, labels: Vec<u32>, meter: &Meter) -> Vec<u32> {
+pub fn join_over_bridges(instance: &Instance, labels: Vec<Label>, meter: &Meter) -> Vec<Label> {
     let is_wanted = Technique::Bridges.applies(instance, meter) && !meter.interrupted();
     let Some(main) = instance.main_pairs().filter(|_| is_wanted) else { return labels };
     meter.spend(6 * instance.size() as usize);
@@ -56,7 +56,7 @@ fn listed_pull(instance: &Instance, clusters: &VertexMap, v: Vertex, cluster: u3
 }
 
 /// The clusters after the bridges are taken, best first, while their three clusters are still untouched.
-fn cross(clusters: &VertexMap, mut bridges: Vec<Bridge>) -> Vec<u32> {
+fn cross(clusters: &VertexMap, mut bridges: Vec<Bridge>) -> Vec<Label> {
     bridges.sort_by_key(|bridge| -bridge.gain);
     let (mut labels, mut sets) = (clusters.images().to_vec(), UnionFind::new(clusters.count()));
     let mut touched = vec![false; clusters.count()];

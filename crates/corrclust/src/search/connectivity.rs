@@ -4,7 +4,7 @@
 //! Contracting connected parts of clusters keeps both conditions meaningful on every level, so the same moves also
 //! merge and split clusters.
 
-use crate::model::{MainPairs, Vertex};
+use crate::model::{Label, MainPairs, Vertex};
 use crate::work::Meter;
 
 pub struct Connectivity<'a> {
@@ -21,17 +21,17 @@ impl<'a> Connectivity<'a> {
     }
 
     /// Notes the clusters with which `v` has a main pair, for [`Self::touches`].
-    pub fn look_from(&mut self, v: Vertex, labels: &[u32]) {
+    pub fn look_from(&mut self, v: Vertex, labels: &[Label]) {
         self.search += 1;
         self.main.at(v).iter().for_each(|&u| self.met[labels[u as usize] as usize] = self.search);
     }
 
-    pub fn touches(&self, label: u32) -> bool {
+    pub fn touches(&self, label: Label) -> bool {
         self.met[label as usize] == self.search
     }
 
     /// Whether a short search shows that the neighbours of `v` in its cluster reach each other without it.
-    pub fn may_leave(&mut self, v: Vertex, labels: &[u32], meter: &Meter) -> bool {
+    pub fn may_leave(&mut self, v: Vertex, labels: &[Label], meter: &Meter) -> bool {
         let neighbours = self.main.at(v);
         let is_fellow = |u: &Vertex| *u != v && labels[*u as usize] == labels[v as usize];
         let mut fellows = neighbours.iter().copied().filter(is_fellow);

@@ -5,12 +5,12 @@
 //! much further. The second kind are the core groups of Ovelgönne and Geyer-Schulz, *An ensemble learning strategy for
 //! graph clustering* (2013).
 
-use crate::model::{ClusterMasses, FORBIDDEN, Instance, UnionFind, VertexMap};
+use crate::model::{ClusterMasses, FORBIDDEN, Instance, Label, UnionFind, VertexMap};
 use crate::work::Meter;
 
 /// The map that joins neighbours in a cluster if, at both, the weight that the clustering contradicts is at most
 /// `ratio` times the weight that holds them there.
-pub fn firm_cores(instance: &Instance, labels: &[u32], ratio: f64, meter: &Meter) -> VertexMap {
+pub fn firm_cores(instance: &Instance, labels: &[Label], ratio: f64, meter: &Meter) -> VertexMap {
     meter.spend(20 * instance.pair_count() + 20 * instance.vertex_count());
     let clusters = ClusterMasses::new(instance.masses(), labels.iter().copied(), labels.len());
     let is_firm = |v| {

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use super::multilevel::{Origin, cycle};
 use super::repair::separate;
 use super::{Candidate, leiden, polish, regions, settle};
-use crate::model::{Instance, VertexMap};
+use crate::model::{Instance, Label, VertexMap};
 use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
 
@@ -24,7 +24,7 @@ pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Candid
 }
 
 /// A good clustering near some labels, which may break rules.
-pub fn answer_near(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn answer_near(instance: &Instance, labels: Vec<Label>, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let profile = Profile::of(instance, meter);
     match profile.is_huge() && profile.uses(Technique::Leiden) {
         true => separate(instance, leiden::cluster(instance, Some(labels), rng, meter)).0,
@@ -32,7 +32,7 @@ pub fn answer_near(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: 
     }
 }
 
-fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let profile = Profile::of(instance, meter);
     if profile.uses(Technique::Leiden) {
         separate(instance, leiden::cluster(instance, None, rng, meter)).0
@@ -45,7 +45,7 @@ fn cluster(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
     }
 }
 
-fn by_regions(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn by_regions(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let (tuning, draft) = (meter.tuning(), VertexMap::joining(leiden::draft(instance, rng, meter)));
     let afresh = |region: &Instance, _, rng: &mut Rng| cycle(region, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter);
     let map = VertexMap::joining(regions::relabel(instance, draft.images(), rng, meter, afresh));

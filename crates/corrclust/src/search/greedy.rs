@@ -5,7 +5,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::model::{FORBIDDEN, Instance, Merging, Vertex, Weight};
+use crate::model::{FORBIDDEN, Instance, Label, Merging, Vertex, Weight};
 use crate::work::Meter;
 
 /// The listed pairs between two supervertices.
@@ -40,7 +40,7 @@ struct Greedy<'a> {
 }
 
 /// The labels of the supervertices, on an instance with no fuzzy groups. `salt` decides ties.
-pub fn contract_greedily(instance: &Instance, salt: u32, meter: &Meter) -> Vec<u32> {
+pub fn contract_greedily(instance: &Instance, salt: u32, meter: &Meter) -> Vec<Label> {
     let mut greedy = Greedy::new(instance, salt);
     // The first entries are sorted once; only later ones go through the heap.
     let mut queue: Vec<u64> = (0..greedy.links.len() as u32).filter_map(|link| greedy.entry(link)).collect();

@@ -32,7 +32,7 @@ use multilevel::{Origin, cycle};
 use portfolio::Portfolio;
 use recombine::recombine;
 
-use crate::model::{INFEASIBLE, Instance, Weight};
+use crate::model::{INFEASIBLE, Instance, Label, Weight};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
 use crate::work::{Gain, Meter, gain, parallel};
@@ -40,29 +40,29 @@ use crate::work::{Gain, Meter, gain, parallel};
 /// A clustering with its cost, which is [`INFEASIBLE`] if it breaks a limit.
 #[derive(Clone, Debug)]
 pub struct Candidate {
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     pub cost: Weight,
 }
 
 impl Candidate {
-    pub fn new(instance: &Instance, labels: Vec<u32>) -> Self {
+    pub fn new(instance: &Instance, labels: Vec<Label>) -> Self {
         Self { cost: instance.cost(&labels).min(INFEASIBLE), labels }
     }
 
     /// Takes over whatever is better in `labels`.
-    pub fn absorb(&mut self, instance: &Instance, labels: &[u32], meter: &Meter) {
+    pub fn absorb(&mut self, instance: &Instance, labels: &[Label], meter: &Meter) {
         meter.spend(2 * instance.pair_count());
         *self = Self::new(instance, recombine(instance, &self.labels, labels, meter));
     }
 }
 
 /// Improves a clustering by moves of supervertices and vertices.
-pub fn polish(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn polish(instance: &Instance, labels: Vec<Label>, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     cycle(instance, Origin::Given(labels), usize::MAX, |_, _| {}, rng, meter)
 }
 
 /// Improves any labels by moves of vertices, after bringing them within the rules as far as it can.
-pub fn settle(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn settle(instance: &Instance, labels: Vec<Label>, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     cycle(instance, Origin::Given(repair::separate(instance, labels).0), 0, |_, _| {}, rng, meter)
 }
 

@@ -13,7 +13,7 @@ use super::greedy::contract_greedily;
 use super::pricing::Enforcement;
 use super::repair::{self, meet_limits};
 use super::state::SearchState;
-use crate::model::{Instance, VertexMap, Weight};
+use crate::model::{Instance, Label, VertexMap, Weight};
 use crate::techniques::{Profile, Technique};
 use crate::work::Meter;
 
@@ -44,7 +44,7 @@ pub fn cycle(
     on_top: impl FnOnce(&mut SearchState, &mut Rng),
     rng: &mut Rng,
     meter: &Meter,
-) -> Vec<u32> {
+) -> Vec<Label> {
     let (greedy, tuning) = (matches!(origin, Origin::Greedy), meter.tuning());
     let mut labels = if let Origin::Given(labels) = origin { Some(labels) } else { None };
     let (mut levels, mut selective) = (Vec::<Level>::new(), labels.is_none());
@@ -94,7 +94,7 @@ pub fn cycle(
 }
 
 /// What is done on every level on the way back. A limit that coarse vertices could not meet, finer ones may.
-fn refine(mut state: SearchState, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn refine(mut state: SearchState, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     meet_limits(&mut state, rng, meter);
     descend(&mut state, rng, meter);
     join_over_bridges(state.instance, repair::into_labels(state), meter)
@@ -102,7 +102,13 @@ fn refine(mut state: SearchState, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
 
 /// Labels for small supervertices: each vertex still alone joins the one that pulls it most, within its cluster if
 /// there are `clusters`. If `selective`, it waits when the founder of that one has a much better partner.
-fn gather(instance: &Instance, clusters: Option<&[u32]>, selective: bool, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn gather(
+    instance: &Instance,
+    clusters: Option<&[Label]>,
+    selective: bool,
+    rng: &mut Rng,
+    meter: &Meter,
+) -> Vec<Label> {
     let n = instance.vertex_count() as u32;
     let mut state = SearchState::singletons(instance);
     state.enforce(Enforcement::MaxSizeOnly);

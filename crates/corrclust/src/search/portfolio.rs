@@ -8,7 +8,7 @@ use super::multilevel::{Origin, cycle};
 use super::repair::separate;
 use super::state::SearchState;
 use super::{Candidate, chains, leiden, polish, recombine, swaps};
-use crate::model::{Instance, VertexMap};
+use crate::model::{Instance, Label, VertexMap};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
 use crate::work::{Gain, Meter, gain};
@@ -140,7 +140,7 @@ impl Portfolio {
 #[derive(Clone, Copy)]
 struct Attempt<'a> {
     instance: &'a Instance,
-    start: &'a [u32],
+    start: &'a [Label],
     ticks: u64,
     is_inner: bool,
     meter: &'a Meter<'a>,
@@ -148,7 +148,7 @@ struct Attempt<'a> {
 
 impl Attempt<'_> {
     /// Anneals the parts of clusters that `depth` contractions make.
-    fn anneal(self, labels: Vec<u32>, depth: usize, acceptance: f32, rng: &mut Rng) -> Vec<u32> {
+    fn anneal(self, labels: Vec<Label>, depth: usize, acceptance: f32, rng: &mut Rng) -> Vec<Label> {
         let cool = |top: &mut SearchState, rng: &mut Rng| {
             let ticks = self.ticks as f64 * top.instance.size() as f64 / self.instance.size() as f64;
             anneal(top, acceptance * 1.4_f32.powf(rng.f32() - 0.5), ticks as u64, rng, self.meter);
@@ -156,22 +156,22 @@ impl Attempt<'_> {
         cycle(self.instance, Origin::Given(labels), depth, cool, rng, self.meter)
     }
 
-    fn anneal_vertices(self, acceptance: f32, rng: &mut Rng) -> Vec<u32> {
+    fn anneal_vertices(self, acceptance: f32, rng: &mut Rng) -> Vec<Label> {
         polish(self.instance, self.anneal(self.start.to_vec(), 0, acceptance, rng), rng, self.meter)
     }
 
-    fn on_vertices(self, method: fn(&mut SearchState, u64, &mut Rng, &Meter), rng: &mut Rng) -> Vec<u32> {
+    fn on_vertices(self, method: fn(&mut SearchState, u64, &mut Rng, &Meter), rng: &mut Rng) -> Vec<Label> {
         let run = |top: &mut SearchState, rng: &mut Rng| method(top, self.ticks, rng, self.meter);
         cycle(self.instance, Origin::Given(self.start.to_vec()), 0, run, rng, self.meter)
     }
 
-    fn firm_cores(self, rng: &mut Rng) -> Vec<u32> {
+    fn firm_cores(self, rng: &mut Rng) -> Vec<Label> {
         let Self { instance, start, ticks, meter, .. } = self;
         let cores = firm_cores(instance, start, 0.1 * 5_f64.powf(rng.f64()), meter);
         search_cores(instance, &cores, start, ticks, rng, meter)
     }
 
-    fn restart(self, rng: &mut Rng) -> Vec<u32> {
+    fn restart(self, rng: &mut Rng) -> Vec<Label> {
         let Self { instance, start, ticks, is_inner, meter } = self;
         let (began, mut starts) = (meter.spent(), 1);
         let begin = |rng: &mut Rng| {
@@ -199,11 +199,11 @@ impl Attempt<'_> {
 fn search_cores(
     instance: &Instance,
     cores: &VertexMap,
-    start: &[u32],
+    start: &[Label],
     ticks: u64,
     rng: &mut Rng,
     meter: &Meter,
-) -> Vec<u32> {
+) -> Vec<Label> {
     let (coarse, turn) = (cores.contract(instance), meter.fresh(ticks));
     let mut answer = Candidate::new(&coarse, cores.project(start));
     Portfolio { is_inner: true, ..Portfolio::default() }.run(&coarse, &mut answer, rng, &turn);

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::model::{INFEASIBLE, Limits, Weight};
+use crate::model::{INFEASIBLE, Label, Limits, Weight};
 use crate::work::GOLDEN;
 
 /// A vertex that may have to join a cluster that it has no pair with considers at most this many.
@@ -126,7 +126,7 @@ impl Pricing {
         }
         if self.next == self.by_size.len() || self.by_size.len() > 2 * self.clusters as usize {
             // Only the first listing need look at every label: a cluster that is founded later is added above.
-            let mut labels: Vec<u32> = match self.by_size.is_empty() {
+            let mut labels: Vec<Label> = match self.by_size.is_empty() {
                 true => (0..sizes.len() as u32).collect(),
                 false => self.by_size.iter().map(|entry| entry.1).collect(),
             };

@@ -2,14 +2,14 @@
 //! alone, so one lucky spot is not lost to bad luck elsewhere. This is partition crossover (Whitley, Hains and Howe,
 //! *Tunneling between optima*, 2009) for clusterings.
 
-use crate::model::{ClusterMasses, Features, Instance, MemberLists, UnionFind, Weight, renumber};
+use crate::model::{ClusterMasses, Features, Instance, Label, MemberLists, UnionFind, Weight, renumber};
 use crate::techniques::Technique;
 use crate::work::Meter;
 
 const NONE: u32 = u32::MAX;
 
 /// A clustering that costs no more than either. Ties go to `new`, which lets the search drift along plateaus.
-pub fn recombine(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -> Vec<u32> {
+pub fn recombine(instance: &Instance, old: &[Label], new: &[Label], meter: &Meter) -> Vec<Label> {
     let mixed = cross(instance, old, new, meter);
     if Technique::Crossover.applies(instance, meter) {
         return mixed;
@@ -20,7 +20,7 @@ pub fn recombine(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -
     [&mixed[..], new, old].into_iter().min_by_key(|labels| instance.cost(labels)).expect("there are three").to_vec()
 }
 
-fn cross(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -> Vec<u32> {
+fn cross(instance: &Instance, old: &[Label], new: &[Label], meter: &Meter) -> Vec<Label> {
     meter.spend(40 * instance.vertex_count());
     let new = align(old, new);
     let differs = |v: u32| old[v as usize] != new[v as usize];
@@ -76,7 +76,7 @@ fn cross(instance: &Instance, old: &[u32], new: &[u32], meter: &Meter) -> Vec<u3
 
 /// Renames the clusters of `new` after the old clusters that hold most of them. Unmatched ones get labels from
 /// the vertex count up.
-fn align(old: &[u32], new: &[u32]) -> Vec<u32> {
+fn align(old: &[Label], new: &[Label]) -> Vec<Label> {
     let n = old.len();
     let clusters = MemberLists::new(new, n);
     let (mut shared, mut claims) = (vec![0_u32; n], vec![(0, NONE); n]);

@@ -7,7 +7,7 @@
 use fastrand::Rng;
 
 use super::{Candidate, Portfolio};
-use crate::model::{INFEASIBLE, Instance, MemberLists, UnionFind, Vertex, Weight, compact, embed};
+use crate::model::{INFEASIBLE, Instance, Label, MemberLists, UnionFind, Vertex, Weight, compact, embed};
 use crate::techniques::Technique;
 use crate::work::{GOLDEN, Meter, parallel};
 
@@ -44,10 +44,10 @@ pub fn improve(
 /// Grows regions from some clusters, and lets `work` give each new labels for its present ones.
 pub fn relabel(
     instance: &Instance,
-    labels: &[u32],
+    labels: &[Label],
     rng: &mut Rng,
     meter: &Meter,
-    work: impl Fn(&Instance, Vec<u32>, &mut Rng) -> Vec<u32> + Sync,
+    work: impl Fn(&Instance, Vec<u32>, &mut Rng) -> Vec<Label> + Sync,
 ) -> Vec<u32> {
     let regions = grow(instance, labels, cluster_sizes(instance, labels), rng, meter);
     in_each(instance, &regions, labels, rng, |region, labels, _, rng| (work(region, labels, rng), ())).0
@@ -57,9 +57,9 @@ pub fn relabel(
 fn in_each<R: Send>(
     instance: &Instance,
     regions: &MemberLists,
-    labels: &[u32],
+    labels: &[Label],
     rng: &mut Rng,
-    work: impl Fn(&Instance, Vec<u32>, f64, &mut Rng) -> (Vec<u32>, R) + Sync,
+    work: impl Fn(&Instance, Vec<u32>, f64, &mut Rng) -> (Vec<Label>, R) + Sync,
 ) -> (Vec<u32>, Vec<R>) {
     let (places, tasks) = (regions.places(), regions.iter().map(|members| (members, rng.fork())));
     let results = parallel::map(tasks.collect(), 100 * instance.size(), |(members, mut rng)| {
@@ -77,14 +77,14 @@ fn size(instance: &Instance, members: &[Vertex]) -> u64 {
     members.iter().map(|&v| instance.listed(v).len() as u64 + 8).sum::<u64>() / 2
 }
 
-fn cluster_sizes(instance: &Instance, labels: &[u32]) -> Vec<u64> {
+fn cluster_sizes(instance: &Instance, labels: &[Label]) -> Vec<u64> {
     let mut sizes = vec![0; labels.len()];
     instance.vertices().for_each(|v| sizes[labels[v as usize] as usize] += size(instance, &[v]));
     sizes
 }
 
 /// `sizes` are the [`cluster_sizes`].
-fn grow(instance: &Instance, labels: &[u32], mut sizes: Vec<u64>, rng: &mut Rng, meter: &Meter) -> MemberLists {
+fn grow(instance: &Instance, labels: &[Label], mut sizes: Vec<u64>, rng: &mut Rng, meter: &Meter) -> MemberLists {
     let most = meter.tuning().region_size;
     meter.spend(5 * labels.len());
 
@@ -127,6 +127,6 @@ fn grow(instance: &Instance, labels: &[u32], mut sizes: Vec<u64>, rng: &mut Rng,
         region_of[root as usize] = regions;
         filled += sizes[root as usize];
     }
-    let labels: Vec<u32> = labels.iter().map(|&label| region_of[sets.find(label) as usize]).collect();
+    let labels: Vec<Label> = labels.iter().map(|&label| region_of[sets.find(label) as usize]).collect();
     MemberLists::new(&labels, regions as usize + 1)
 }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::pricing::{Enforcement, Pricing};
 use super::state::SearchState;
-use crate::model::{ClusterLoads, FORBIDDEN, Features, INFEASIBLE, Instance, Vertex, VertexMap, renumber};
+use crate::model::{ClusterLoads, FORBIDDEN, Features, INFEASIBLE, Instance, Label, Vertex, VertexMap, renumber};
 use crate::work::Meter;
 
 /// The price rises by this factor after a pass that came nearer to the limits, and ever faster after others.
@@ -17,13 +17,13 @@ const PATIENCE: usize = 4;
 
 /// Leaves alone each vertex that may not be with an earlier one of its cluster, and parts clusters that are not
 /// connected. Returns consecutive labels, and their number.
-pub fn separate(instance: &Instance, labels: Vec<u32>) -> (Vec<u32>, usize) {
+pub fn separate(instance: &Instance, labels: Vec<Label>) -> (Vec<Label>, usize) {
     separate_by(instance, labels, |clusters, v, label| !clusters.clashes(v, label))
 }
 
 /// The labels of a search. Where it failed to meet the limits, no cluster is left too large, since its parts could
 /// not be contracted.
-pub fn into_labels(state: SearchState) -> Vec<u32> {
+pub fn into_labels(state: SearchState) -> Vec<Label> {
     match distance(&state) {
         0 => state.labels,
         _ => separate_by(state.instance, state.labels, |clusters, v, label| clusters.admits(v, label)).0,
@@ -32,9 +32,9 @@ pub fn into_labels(state: SearchState) -> Vec<u32> {
 
 fn separate_by(
     instance: &Instance,
-    mut labels: Vec<u32>,
+    mut labels: Vec<Label>,
     admits: fn(&ClusterLoads, Vertex, u32) -> bool,
-) -> (Vec<u32>, usize) {
+) -> (Vec<Label>, usize) {
     let count = renumber(&mut labels);
     let (alone, mut is_changed) = (|v: Vertex| count as u32 + v, false);
     if instance.features().contains(Features::CANNOT_LINKS) {
@@ -141,7 +141,7 @@ fn pass(state: &mut SearchState, price: f64, rng: &mut Rng, meter: &Meter) {
 }
 
 /// Merges whole clusters, those that lose least first, until none is too small and they are few enough.
-fn merge_clusters(instance: &Instance, labels: Vec<u32>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+fn merge_clusters(instance: &Instance, labels: Vec<Label>, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     meter.spend(12 * instance.size() as usize);
     let clusters = VertexMap::joining(labels);
     let (mut coarse, mut merged) = (clusters.contract(instance), VertexMap::identity(clusters.count()));

@@ -2,7 +2,7 @@
 
 use super::connectivity::Connectivity;
 use super::pricing::{Enforcement, Pricing};
-use crate::model::{ClusterLoads, Instance, Limits, MAX_TOTAL_WEIGHT, Vertex, Weight, is_forbidden};
+use crate::model::{ClusterLoads, Instance, Label, Limits, MAX_TOTAL_WEIGHT, Vertex, Weight, is_forbidden};
 use crate::work::{GOLDEN, Meter};
 
 /// The target of a move to a new cluster.
@@ -10,7 +10,7 @@ pub const NEW_CLUSTER: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub struct VertexMove {
-    pub target: u32,
+    pub target: Label,
     /// How much the cost falls.
     pub gain: Weight,
 }
@@ -26,7 +26,7 @@ impl VertexMove {
 /// where limits and connectivity filter them.
 pub struct SearchState<'a> {
     pub instance: &'a Instance,
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     loads: ClusterLoads<'a>,
     pricing: Option<Pricing>,
     connectivity: Option<Connectivity<'a>>,
@@ -37,7 +37,7 @@ pub struct SearchState<'a> {
 }
 
 impl<'a> SearchState<'a> {
-    pub fn new(instance: &'a Instance, labels: Vec<u32>) -> Self {
+    pub fn new(instance: &'a Instance, labels: Vec<Label>) -> Self {
         let (loads, limits) = (ClusterLoads::new(instance, &labels), instance.loads().limits());
         let pricing = (limits != Limits::NONE).then(|| Pricing::new(limits, loads.sizes()));
         let connectivity = instance.main_pairs().map(|main| Connectivity::new(main, labels.len()));
@@ -65,7 +65,7 @@ impl<'a> SearchState<'a> {
     }
 
     #[inline]
-    pub fn label(&self, v: Vertex) -> u32 {
+    pub fn label(&self, v: Vertex) -> Label {
         self.labels[v as usize]
     }
 
@@ -75,7 +75,7 @@ impl<'a> SearchState<'a> {
     }
 
     #[inline]
-    pub fn is_used(&self, label: u32) -> bool {
+    pub fn is_used(&self, label: Label) -> bool {
         self.loads.masses.members(label) > 0
     }
 
@@ -133,7 +133,7 @@ impl<'a> SearchState<'a> {
         let is_forced = pricing.as_ref().is_some_and(Pricing::forces_joins);
         let strangers = pricing.as_mut().filter(|_| is_forced).map(|pricing| pricing.strangers(loads.sizes(), salt));
         connectivity.iter_mut().for_each(|connectivity| connectivity.look_from(v, labels));
-        let size_of = |label: u32| loads.sizes().get(label as usize).copied().unwrap_or(0);
+        let size_of = |label: Label| loads.sizes().get(label as usize).copied().unwrap_or(0);
         let toll = |to| pricing.as_ref().map_or(Some(0), |pricing| pricing.toll(size, size_of(own), size_of(to)));
 
         let mut best =
@@ -155,7 +155,7 @@ impl<'a> SearchState<'a> {
     /// Makes a move that [`Self::best_move`] gave, unless the cluster that `v` leaves would fall apart.
     #[inline]
     #[must_use]
-    pub fn try_move(&mut self, v: Vertex, target: u32, meter: &Meter) -> bool {
+    pub fn try_move(&mut self, v: Vertex, target: Label, meter: &Meter) -> bool {
         let may_leave = self.connectivity.as_mut().is_none_or(|filter| filter.may_leave(v, &self.labels, meter));
         if may_leave {
             self.apply(v, target);
@@ -164,7 +164,7 @@ impl<'a> SearchState<'a> {
     }
 
     #[inline]
-    fn apply(&mut self, v: Vertex, target: u32) {
+    fn apply(&mut self, v: Vertex, target: Label) {
         let from = self.label(v);
         self.loads.remove(v, from);
         if !self.is_used(from) {
@@ -189,6 +189,6 @@ impl<'a> SearchState<'a> {
 
 /// Holds the weight above a hash of the label and the label itself, so that one comparison also breaks ties.
 #[inline]
-fn key(weight: Weight, label: u32, salt: u32) -> i128 {
+fn key(weight: Weight, label: Label, salt: u32) -> i128 {
     i128::from(weight) << 64 | i128::from(u64::from((label ^ salt).wrapping_mul(GOLDEN)) << 32 | u64::from(label))
 }

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::job::Job;
 use super::split::{PlacedJob, Split};
 use super::{Effort, Settings};
-use crate::model::{Instance, MemberLists, SharedUnionFind, Vertex, VertexMap, Weight, compact};
+use crate::model::{Instance, Label, MemberLists, SharedUnionFind, Vertex, VertexMap, Weight, compact};
 use crate::search::enumerate;
 use crate::techniques::{Profile, Technique};
 use crate::work::{Counter, GOLDEN_64, Meter, Phase, count, parallel, timed};
@@ -20,7 +20,7 @@ const BATCH: usize = 16;
 /// An instance, and perhaps a clustering of it to begin from.
 struct Subproblem {
     instance: Arc<Instance>,
-    start: Option<Vec<u32>>,
+    start: Option<Vec<Label>>,
 }
 
 impl Subproblem {
@@ -39,7 +39,7 @@ pub struct Divider<'a> {
 
 impl Divider<'_> {
     /// The jobs, each with its first answer, and the number of components before any reduction, if it was parted.
-    pub fn divide(&self, problem: &Problem, start: Option<Vec<u32>>) -> (Split, Option<usize>) {
+    pub fn divide(&self, problem: &Problem, start: Option<Vec<Label>>) -> (Split, Option<usize>) {
         let (mut task, mut map) = (Subproblem { instance: problem.shared_instance(), start }, None);
         if !problem.rules().is_empty() {
             let (ruled, linked) = problem.rules().impose(problem.instance());
@@ -168,7 +168,7 @@ impl Divider<'_> {
         &self,
         Whole { task, components, places }: &Whole,
         range: Range<usize>,
-        mut labels: &mut [u32],
+        mut labels: &mut [Label],
         mut homes: &mut [Vertex],
         work: &impl Fn(usize, Subproblem) -> Split,
     ) -> Split {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::{Effort, Settings};
 use crate::bound::Packing;
 use crate::branch::{Node, Proof, Step, Terms};
-use crate::model::{INFEASIBLE, Instance, Weight};
+use crate::model::{INFEASIBLE, Instance, Label, Weight};
 use crate::presolve::rules::{self, Shrunk};
 use crate::search::{self, Candidate, Search};
 use crate::techniques::{Profile, Technique};
@@ -85,7 +85,7 @@ impl Job {
     pub fn new(
         component: usize,
         mut instance: Arc<Instance>,
-        start: Option<Vec<u32>>,
+        start: Option<Vec<Label>>,
         certify: bool,
         mut rng: Rng,
         meter: &Meter,
@@ -184,7 +184,7 @@ impl Job {
     }
 
     /// The clustering of the component that costs [`Self::cost`].
-    pub fn into_labels(self) -> Vec<u32> {
+    pub fn into_labels(self) -> Vec<Label> {
         match self.kernel.map(|kernel| *kernel) {
             Some(Kernelized { shrunk, first }) if self.best.cost + shrunk.spent < first.cost => {
                 shrunk.lift(&self.best.labels)

@@ -6,12 +6,13 @@
 use std::time::Instant;
 
 use super::{Control, Effort, Progress, Settings, Solution, Status, run};
+use crate::Label;
 use crate::{Error, Problem};
 
 /// The caller has `held` bytes beside the problem.
 pub(super) fn solve(problem: &Problem, settings: &Settings, held: usize, control: Control) -> Result<Solution, Error> {
     let (began, rules) = (Instant::now(), problem.rules());
-    let going_on = |start: &[u32]| Settings {
+    let going_on = |start: &[Label]| Settings {
         time_limit: settings.time_limit.map(|limit| limit.saturating_sub(began.elapsed())),
         start: Some(start.to_vec()),
         ..settings.clone()

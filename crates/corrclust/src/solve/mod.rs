@@ -26,7 +26,7 @@ pub use solution::{Progress, Solution, Status};
 use split::Split;
 
 use crate::branch::Terms;
-use crate::model::{INFEASIBLE, compact};
+use crate::model::{INFEASIBLE, Label, compact};
 use crate::techniques::Profile;
 use crate::work::{Context, Meter, Phase, Statistics, parallel, record, timed};
 use crate::{Error, Infeasible, Problem};
@@ -116,7 +116,12 @@ impl Run<'_> {
     }
 
     /// Solves `scaled`, which is the problem in some units, and stops early if those prove too coarse.
-    fn solve_in_units(&self, scaled: &Problem, copy_bytes: usize, start: Option<Vec<u32>>) -> Result<Solution, Error> {
+    fn solve_in_units(
+        &self,
+        scaled: &Problem,
+        copy_bytes: usize,
+        start: Option<Vec<Label>>,
+    ) -> Result<Solution, Error> {
         let (problem, settings) = (self.problem, self.settings);
         // What is left of the tolerance covers the rounding.
         let share = if scaled.has_rounded_masses() { 0.5 } else { 0.9 };

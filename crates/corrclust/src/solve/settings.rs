@@ -4,7 +4,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Progress;
-use crate::{Error, Problem, Tuning};
+use crate::Label;
+use crate::{Error, Problem, SettingsFault, Tuning};
 
 /// How much work to spend.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +46,7 @@ pub struct Settings {
     /// The seed of all random choices.
     pub seed: u64,
     /// A clustering to begin from, as one label for each vertex. If it keeps the rules, the result is no worse.
-    pub start: Option<Vec<u32>>,
+    pub start: Option<Vec<Label>>,
     /// Stop once a clustering costs at most this, or the bound exceeds it.
     pub budget: Option<f64>,
     /// Record a proof of the lower bound in [`super::Solution::certificate`].
@@ -108,16 +109,15 @@ impl Settings {
     }
 
     pub(super) fn check(&self, vertices: usize) -> Result<(), Error> {
-        let fault = if !self.bound && (self.effort == Effort::Exact || self.budget.is_some() || self.certificate) {
-            "an exact run, a budget and a certificate all need the lower bound".into()
+        if !self.bound && (self.effort == Effort::Exact || self.budget.is_some() || self.certificate) {
+            Err(SettingsFault::NeedsBound.into())
         } else if self.budget.is_some_and(f64::is_nan) {
-            "the budget is not a number".into()
+            Err(SettingsFault::BudgetIsNan.into())
         } else if let Some(start) = self.start.as_ref().filter(|start| start.len() != vertices) {
-            format!("the starting clustering has {} labels for {vertices} vertices", start.len())
+            Err(Error::Length { what: "labels to start from", given: start.len(), vertices })
         } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(fault))
+            Ok(())
+        }
     }
 
     /// Whether the run goes on until it has a proof, an answer to its budget, or no time left.

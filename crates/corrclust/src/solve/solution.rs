@@ -1,5 +1,6 @@
 //! What a run gives back.
 
+use crate::Label;
 use crate::{Problem, Statistics};
 
 /// Whether the answer is proved.
@@ -59,7 +60,7 @@ impl Progress {
 #[non_exhaustive]
 pub struct Solution {
     /// The cluster of each vertex. Clusters are numbered from 0 in order of their smallest member.
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     /// The number of clusters.
     pub clusters: usize,
     /// The weight of the evidence that the clustering contradicts.

@@ -3,7 +3,7 @@
 use super::job::Job;
 use crate::Problem;
 use crate::branch::{Proof, Step};
-use crate::model::{Vertex, VertexMap, Weight, embed};
+use crate::model::{Label, Vertex, VertexMap, Weight, embed};
 use crate::work::parallel;
 
 /// A job, and for each of its vertices the one that stands for it.
@@ -21,7 +21,7 @@ pub struct Split {
     /// The cost outside the jobs.
     pub base: Weight,
     /// A label below the vertex count for each vertex that is its own home and lies in no job.
-    pub labels: Vec<u32>,
+    pub labels: Vec<Label>,
     /// The vertex whose cluster each one shares, because rules or reductions joined them.
     pub homes: Vec<Vertex>,
 }
@@ -78,7 +78,7 @@ impl Split {
     }
 
     /// The clustering that costs [`Self::cost`].
-    pub fn into_labels(mut self) -> Vec<u32> {
+    pub fn into_labels(mut self) -> Vec<Label> {
         for PlacedJob { job, members } in self.parts {
             embed(&members, &job.into_labels(), &mut self.labels);
         }

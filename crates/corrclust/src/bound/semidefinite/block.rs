@@ -17,7 +17,7 @@ use super::gram::{Gram, PRODUCTS_PER_TICK};
 use super::subspace::{FLOPS_PER_TICK, Subspace, step_ticks};
 use super::sum_of;
 use crate::bound::rows::clip;
-use crate::model::{FORBIDDEN, Instance, Vertex};
+use crate::model::{FORBIDDEN, Instance, Label, Vertex};
 use crate::parallel;
 use crate::work::{Meter, bytes_of, bytes_of_block};
 
@@ -61,9 +61,9 @@ impl Block {
     pub const PEAK_BYTES_PER_CELL: usize = 18;
 
     /// A block with no dual yet, in which pairs are together if their `labels` say so.
-    pub fn new(instance: &Instance, members: Vec<Vertex>, labels: &[u32], rng: &mut Rng, meter: &Meter) -> Self {
+    pub fn new(instance: &Instance, members: Vec<Vertex>, labels: &[Label], rng: &mut Rng, meter: &Meter) -> Self {
         let (n, floor) = (members.len(), most_clusters(instance).map_or(0.0, |most| 1.0 / most as f32));
-        let labels: Vec<u32> = members.iter().map(|&v| labels[v as usize]).collect();
+        let labels: Vec<Label> = members.iter().map(|&v| labels[v as usize]).collect();
         let mut sizes = hashbrown::HashMap::<u32, usize>::new();
         labels.iter().for_each(|&label| *sizes.entry(label).or_default() += 1);
         let (mut values, mut shifted, mut weights) = (vec![0.0; n * n], vec![0.0; n * n], vec![0.0; n * n]);

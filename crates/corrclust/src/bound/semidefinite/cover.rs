@@ -3,14 +3,14 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{Instance, MemberLists, UnionFind, Vertex, Weight};
+use crate::model::{Instance, Label, MemberLists, UnionFind, Vertex, Weight};
 use crate::work::Meter;
 
 /// Smaller blocks hold nothing that triangles do not.
 const LEAST_MEMBERS: usize = 4;
 
 /// Blocks of at most `most` vertices, before they borrow. Each is ascending, and no vertex is in more than two.
-pub fn cover(instance: &Instance, labels: &[u32], most: usize, meter: &Meter) -> Vec<Vec<Vertex>> {
+pub fn cover(instance: &Instance, labels: &[Label], most: usize, meter: &Meter) -> Vec<Vec<Vertex>> {
     let n = instance.vertex_count();
     if n <= most {
         return vec![instance.vertices().collect()];
@@ -43,7 +43,7 @@ pub fn cover(instance: &Instance, labels: &[u32], most: usize, meter: &Meter) ->
 }
 
 /// The clusters, cut by breadth-first search into connected pieces of at most `most` vertices, each named by one.
-fn pieces(instance: &Instance, labels: &[u32], most: usize) -> Vec<u32> {
+fn pieces(instance: &Instance, labels: &[Label], most: usize) -> Vec<u32> {
     let (mut homes, mut piece) = (vec![u32::MAX; labels.len()], Vec::new());
     for root in instance.vertices() {
         if homes[root as usize] != u32::MAX {

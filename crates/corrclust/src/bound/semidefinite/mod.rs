@@ -23,7 +23,7 @@ pub use plan::Plan;
 use super::dual::Dual;
 use super::rows::clip;
 use super::variables::Variables;
-use crate::model::{FORBIDDEN, Instance, MemberLists, Vertex};
+use crate::model::{FORBIDDEN, Instance, Label, MemberLists, Vertex};
 use crate::parallel;
 use crate::work::{self, Counter, Meter, bytes_of};
 
@@ -93,7 +93,7 @@ impl Semidefinite {
     /// gets a variable.
     pub fn new(
         instance: &Instance,
-        labels: &[u32],
+        labels: &[Label],
         plan: Plan,
         earlier: Option<Box<Self>>,
         variables: &mut Variables,
@@ -187,7 +187,7 @@ impl Semidefinite {
     }
 
     /// A step size at which the dual matrix, which is a few times the weights, is about as large as the values.
-    pub fn first_step_size(instance: &Instance, labels: &[u32], meter: &Meter) -> f64 {
+    pub fn first_step_size(instance: &Instance, labels: &[Label], meter: &Meter) -> f64 {
         let together: usize = MemberLists::new(labels, labels.len()).iter().map(|cluster| cluster.len().pow(2)).sum();
         let weights = instance.pairs().filter(|pair| pair.2 != FORBIDDEN).map(|pair| (pair.2 as f64).powi(2));
         meter.tuning().dual_balance * (together as f64 / (10.0 * weights.sum::<f64>()).max(1.0)).sqrt()

@@ -2,7 +2,7 @@
 //! blocks, and they grow whenever they stall, as far as time and memory allow.
 
 use super::block::Block;
-use crate::model::{Instance, MemberLists};
+use crate::model::{Instance, Label, MemberLists};
 use crate::work::Meter;
 
 /// The most vertices in a block. Its Cholesky factorisation cannot be interrupted, and takes under half a second.
@@ -18,7 +18,13 @@ pub struct Plan {
 
 impl Plan {
     /// The blocks to begin with, or those to follow `after`, given a good clustering and the memory for them.
-    pub fn next(instance: &Instance, labels: &[u32], after: Option<Self>, bytes: usize, meter: &Meter) -> Option<Self> {
+    pub fn next(
+        instance: &Instance,
+        labels: &[Label],
+        after: Option<Self>,
+        bytes: usize,
+        meter: &Meter,
+    ) -> Option<Self> {
         let (n, tuning, clusters) = (instance.vertex_count(), meter.tuning(), MemberLists::new(labels, labels.len()));
         let plan = |block_vertices: usize| {
             let least = if block_vertices >= n { 1 } else { tuning.covered_cluster };

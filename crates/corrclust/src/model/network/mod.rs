@@ -47,7 +47,7 @@ impl std::str::FromStr for Objective {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let unknown = || Error::Invalid(format!("unknown objective '{name}': choose modularity or cpm"));
+        let unknown = || Error::UnknownName { what: "objective", name: name.into(), choices: "modularity or cpm" };
         Self::ALL.into_iter().find(|objective| objective.name() == name).ok_or_else(unknown)
     }
 }

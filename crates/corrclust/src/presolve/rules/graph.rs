@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::{Firings, Halt, KernelRule};
 use crate::adjacency::Adjacency;
-use crate::model::{Instance, Vertex, Weight, renumber};
+use crate::model::{Instance, Label, Vertex, Weight, renumber};
 use crate::work::Meter;
 
 /// The undo record of every rule that removes vertices: `vertex` joins the cluster of `leader`, or opens a new one
@@ -150,7 +150,7 @@ impl<'a> FuzzyGraph<'a> {
 }
 
 /// The label of each vertex's home, renumbered. `labels` are below their own count.
-pub fn follow(homes: &[u32], labels: &[u32]) -> Vec<u32> {
+pub fn follow(homes: &[u32], labels: &[Label]) -> Vec<u32> {
     let mut lifted: Vec<_> = homes.iter().map(|&home| labels.get(home as usize).copied().unwrap_or(home)).collect();
     renumber(&mut lifted);
     lifted

@@ -2,7 +2,7 @@
 
 use super::{FuzzyGraph, KernelRule, exhaust, follow};
 use crate::adjacency::is_mostly_fuzzy;
-use crate::model::{Instance, Weight};
+use crate::model::{Instance, Label, Weight};
 use crate::techniques::Technique;
 use crate::work::Meter;
 
@@ -20,7 +20,7 @@ pub struct Shrunk {
 
 impl Shrunk {
     /// A clustering that costs at most the budget less `spent` becomes one of the input that costs `spent` more.
-    pub fn lift(&self, labels: &[u32]) -> Vec<u32> {
+    pub fn lift(&self, labels: &[Label]) -> Vec<u32> {
         follow(&self.homes, labels)
     }
 }

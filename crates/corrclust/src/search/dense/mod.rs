@@ -13,6 +13,7 @@ use matrix::WeightMatrix;
 use replica::{Replica, Tolerances};
 
 use super::state::SearchState;
+use crate::Label;
 use crate::techniques::Technique;
 use crate::work::Meter;
 
@@ -54,7 +55,7 @@ fn cool_together<S: Simd>(
     ticks: u64,
     rng: &mut Rng,
     meter: &Meter,
-) -> Vec<u32> {
+) -> Vec<Label> {
     // The merit of a copy is the mean of its gain over its latest turn.
     let mut population: Vec<_> = replicas.into_iter().map(|replica| (0.0, replica)).collect();
     let (size, end, mut tolerances) = (population.len(), meter.spent() + ticks, Tolerances::default());

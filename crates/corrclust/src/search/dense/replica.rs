@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fearless_simd::{i16x32, prelude::*};
 
 use super::matrix::{LANES, WeightMatrix};
-use crate::model::renumber;
+use crate::model::{Label, renumber};
 use crate::search::anneal::EXPONENTIAL;
 
 /// The losses that vertices will bear at one temperature, in random order. A block takes a run of them.
@@ -48,7 +48,7 @@ pub struct Replica<S: Simd> {
 
 impl<S: Simd> Replica<S> {
     #[inline(always)]
-    pub fn new(matrix: &WeightMatrix<S>, labels: &[u32]) -> Self {
+    pub fn new(matrix: &WeightMatrix<S>, labels: &[Label]) -> Self {
         let mut labels = labels.to_vec();
         let mut sizes = vec![0; renumber(&mut labels)];
         let mut pulls = vec![i16x32::splat(matrix.simd, 0); sizes.len() * matrix.blocks];
@@ -62,7 +62,7 @@ impl<S: Simd> Replica<S> {
         Self { labels: labels.into_iter().map(|label| label as i16).collect(), sizes, pulls, gained: 0 }
     }
 
-    pub fn labels(&self, matrix: &WeightMatrix<S>) -> Vec<u32> {
+    pub fn labels(&self, matrix: &WeightMatrix<S>) -> Vec<Label> {
         self.labels[..matrix.vertices].iter().map(|&label| label as u32).collect()
     }
 

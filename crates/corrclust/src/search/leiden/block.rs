@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::level::{Excess, Level, carry};
 use super::moves::{Clustering, Move, Moves};
 use super::pulls::Pulls;
-use crate::model::{Mass, Vertex};
+use crate::model::{Label, Mass, Vertex};
 use crate::work::{GOLDEN, prefetch};
 
 /// A move must gain this share of the weight in play, or rounding could make vertices go back and forth.
@@ -149,7 +149,7 @@ impl<'a, E: Excess, const SCALAR: bool, const WHOLE: bool> Block<'a, E, SCALAR, 
     }
 
     #[inline(always)]
-    fn add_pulls_within(&mut self, v: Vertex, clusters: &[u32]) {
+    fn add_pulls_within(&mut self, v: Vertex, clusters: &[Label]) {
         let (row, label) = (self.level.row(v), self.labels.reader());
         if self.inside.len() < row.len() {
             self.inside.resize(row.len(), (0, 0.0));
@@ -169,7 +169,7 @@ impl<'a, E: Excess, const SCALAR: bool, const WHOLE: bool> Block<'a, E, SCALAR, 
         let from = self.labels.own[v as usize - self.labels.first];
         let (held, salt, mass) = (self.pulls.take(from), (self.salt ^ v).wrapping_mul(GOLDEN), self.mass(v)[0]);
         // Positive floats are ordered as their bits are.
-        let key = |weight: f32, label: u32| i64::from(weight.to_bits() as i32) << 32 | i64::from(label ^ salt);
+        let key = |weight: f32, label: Label| i64::from(weight.to_bits() as i32) << 32 | i64::from(label ^ salt);
         let pulls = self.pulls.drain();
         let (at_home, best) = if !level.has_repulsion() {
             (0.0, pulls.map(|(label, pull)| key(pull, label)).fold(0, i64::max))

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::pulls::PullTables;
-use crate::model::{Instance, Mass, MassVectors, MemberLists, RowBlock, Vertex, VertexMap, Weight};
+use crate::model::{Instance, Label, Mass, MassVectors, MemberLists, RowBlock, Vertex, VertexMap, Weight};
 use crate::model::{assemble, blocks_of_steps, in_steps};
 use crate::work::parallel::{self, GRAIN};
 use crate::work::{Meter, Tuning, prefetch};
@@ -122,7 +122,7 @@ impl<'a, E: Excess> Level<'a, E> {
     }
 
     /// Twice the weight of the pairs within clusters, plus a constant.
-    pub fn weight_inside(&self, labels: &[u32]) -> f64 {
+    pub fn weight_inside(&self, labels: &[Label]) -> f64 {
         let (width, mut totals, mut weight) = (self.width(), vec![0; self.masses.len()], 0.0);
         for (v, &label) in (0..).zip(labels) {
             carry(&mut totals[label as usize * width..], self.mass(v), Mass::wrapping_add);
@@ -190,7 +190,7 @@ impl<'a, E: Excess> Level<'a, E> {
 
     /// The same for the labels around one whose row has arrived.
     #[inline(always)]
-    pub fn fetch_around(&self, coming: &[Vertex], labels: &[u32]) {
+    pub fn fetch_around(&self, coming: &[Vertex], labels: &[Label]) {
         if let Some(&v) = coming.get(2 * AHEAD).filter(|_| self.is_scattered) {
             self.row(v).for_each(|(u, _)| prefetch(labels, u as usize));
         }
@@ -198,7 +198,7 @@ impl<'a, E: Excess> Level<'a, E> {
 
     /// Hands over the labels around one for which those have arrived too, to `fetch` what they lead to.
     #[inline(always)]
-    pub fn fetch_through(&self, coming: &[Vertex], labels: &[u32], fetch: impl Fn(u32)) {
+    pub fn fetch_through(&self, coming: &[Vertex], labels: &[Label], fetch: impl Fn(u32)) {
         if let Some(&v) = coming.get(AHEAD).filter(|_| self.is_scattered) {
             self.row(v).for_each(|(u, _)| fetch(labels[u as usize]));
         }

@@ -24,25 +24,25 @@ use level::{Excess, Level};
 use moves::Clustering;
 use pulls::PullTables;
 
-use crate::model::{Instance, MassVectors, VertexMap, Weight, compact};
+use crate::model::{Instance, Label, MassVectors, VertexMap, Weight, compact};
 use crate::techniques::Profile;
 use crate::work::Meter;
 
 /// One pass, from some labels below the vertex count or else from singletons.
-pub fn cluster(instance: &Instance, start: Option<Vec<u32>>, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn cluster(instance: &Instance, start: Option<Vec<Label>>, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let (mut passes, level) = Passes::new(instance, instance.masses().vectors(), rng, meter);
     let labels = passes.open(&level, start);
     passes.coarsen(&level, labels, meter.tuning().recombined_share * level.size() as f64)
 }
 
 /// Only the first moves of a pass, with no regard to groups. They say which vertices belong near each other.
-pub fn draft(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn draft(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let (mut passes, level) = Passes::new(instance, instance.masses().total_vectors(), rng, meter);
     passes.open(&level, None)
 }
 
 /// Recombines a clustering with a fresh one.
-pub fn recombine(instance: &Instance, best: &[u32], rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+pub fn recombine(instance: &Instance, best: &[Label], rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     let (mut passes, mut level) = Passes::new(instance, instance.masses().vectors(), rng, meter);
     passes.recombine(&mut level, best, meter.tuning().core_rounds)
 }
@@ -72,7 +72,7 @@ impl<'a> Passes<'a> {
     }
 
     /// The moves before a contraction.
-    fn open<E: Excess>(&mut self, level: &Level<E>, start: Option<Vec<u32>>) -> Vec<u32> {
+    fn open<E: Excess>(&mut self, level: &Level<E>, start: Option<Vec<Label>>) -> Vec<Label> {
         let (tuning, is_fresh) = (self.meter.tuning(), start.is_none());
         let sweeps = match self.is_careful(level) {
             true => tuning.descent_sweeps,
@@ -85,13 +85,13 @@ impl<'a> Passes<'a> {
     }
 
     /// The moves after one.
-    fn close<E: Excess>(&mut self, level: &Level<E>, labels: Vec<u32>) -> Vec<u32> {
+    fn close<E: Excess>(&mut self, level: &Level<E>, labels: Vec<Label>) -> Vec<Label> {
         let (clustering, tuning) = (Clustering::new(level, Some(labels), &self.tables), self.meter.tuning());
         clustering.descend(tuning.closing_sweeps, tuning.closing_moves, false, self.rng, self.meter)
     }
 
     /// The map to the next level, and the clusters there unless each is one vertex. `None` if it would hardly shrink.
-    fn parts<E: Excess>(&mut self, level: &Level<E>, labels: &[u32]) -> Option<(VertexMap, Option<Vec<u32>>)> {
+    fn parts<E: Excess>(&mut self, level: &Level<E>, labels: &[Label]) -> Option<(VertexMap, Option<Vec<u32>>)> {
         let most = self.meter.tuning().most_kept * level.vertex_count() as f64;
         let shrinking = |labels| Some(VertexMap::joining(labels)).filter(|map| (map.count() as f64) < most);
         if self.is_careful(level)
@@ -106,7 +106,7 @@ impl<'a> Passes<'a> {
 
     /// The rest of a pass, after its opening moves. The first level that is smaller than `recombined` is cheap enough
     /// to be recombined too.
-    fn coarsen<E: Excess>(&mut self, level: &Level<E>, labels: Vec<u32>, recombined: f64) -> Vec<u32> {
+    fn coarsen<E: Excess>(&mut self, level: &Level<E>, labels: Vec<Label>, recombined: f64) -> Vec<Label> {
         let tuning = self.meter.tuning();
         let Some((mut map, start)) = self.parts(level, &labels) else { return self.close(level, labels) };
         drop(labels);
@@ -128,14 +128,14 @@ impl<'a> Passes<'a> {
         self.close(level, map.lift(&labels))
     }
 
-    fn pass<E: Excess>(&mut self, level: &Level<E>, start: Option<Vec<u32>>) -> Vec<u32> {
+    fn pass<E: Excess>(&mut self, level: &Level<E>, start: Option<Vec<Label>>) -> Vec<Label> {
         let labels = self.open(level, start);
         self.coarsen(level, labels, 0.0)
     }
 
     /// Searches among the cores that `best` shares with a fresh clustering. Those are recombined in turn, in up to this
     /// many `rounds` if they are few.
-    fn recombine<E: Excess>(&mut self, level: &mut Level<E>, best: &[u32], rounds: usize) -> Vec<u32> {
+    fn recombine<E: Excess>(&mut self, level: &mut Level<E>, best: &[Label], rounds: usize) -> Vec<Label> {
         level.shuffle(self.rng);
         let fresh = self.pass(level, None);
         let cores = VertexMap::joining(compact(best.iter().zip(&fresh)));

@@ -13,7 +13,7 @@ use fastrand::Rng;
 use super::block;
 use super::level::{CACHED_VALUES, Excess, Level, carry};
 use super::pulls::PullTables;
-use crate::model::{Mass, Vertex};
+use crate::model::{Label, Mass, Vertex};
 use crate::work::{Meter, parallel, prefetch};
 
 /// Which moves a sweep makes.
@@ -39,7 +39,7 @@ pub struct Move {
 pub struct Clustering<'a, E: Excess> {
     pub(super) level: &'a Level<'a, E>,
     pub(super) tables: &'a PullTables,
-    pub(super) labels: Vec<u32>,
+    pub(super) labels: Vec<Label>,
     /// The vector of masses of each cluster.
     pub(super) masses: Vec<Mass>,
     /// Whether there were at first more than the cache holds.
@@ -51,7 +51,7 @@ pub struct Clustering<'a, E: Excess> {
 
 impl<'a, E: Excess> Clustering<'a, E> {
     /// Begins from labels below the vertex count, or else with every vertex alone.
-    pub fn new(level: &'a Level<'a, E>, labels: Option<Vec<u32>>, tables: &'a PullTables) -> Self {
+    pub fn new(level: &'a Level<'a, E>, labels: Option<Vec<Label>>, tables: &'a PullTables) -> Self {
         let (n, width) = (level.vertex_count(), level.width());
         let (labels, masses) = match labels {
             None => (parallel::collect(n, |v| v as u32), level.masses.clone()),
@@ -73,14 +73,14 @@ impl<'a, E: Excess> Clustering<'a, E> {
     }
 
     /// Labels that join the vertices, which are all alone, into small connected parts of these clusters.
-    pub fn gather(mut self, clusters: &[u32], rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+    pub fn gather(mut self, clusters: &[Label], rng: &mut Rng, meter: &Meter) -> Vec<Label> {
         self.sweep(Moves::Gather(clusters), rng.u32(..), meter);
         self.labels
     }
 
     /// The labels once at most the share `settled` of the vertices moves in a sweep, or after `most` sweeps. Once the
     /// run is late, one must do. `is_busy` says that many will move in the first.
-    pub fn descend(mut self, most: usize, settled: f64, mut is_busy: bool, rng: &mut Rng, meter: &Meter) -> Vec<u32> {
+    pub fn descend(mut self, most: usize, settled: f64, mut is_busy: bool, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
         for _ in 0..most {
             let moved = self.sweep(Moves::Descend { wakes: !is_busy }, rng.u32(..), meter) as f64;
             if moved <= settled * self.labels.len() as f64 || meter.is_late() {

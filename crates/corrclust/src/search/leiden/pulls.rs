@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use crate::Label;
 use crate::work::prefetch;
 
 /// The tables that no task is using. Each thread ends up making one.
@@ -50,13 +51,13 @@ impl Pulls<'_> {
 
     /// Begins to bring a sum into the cache.
     #[inline(always)]
-    pub fn fetch(&self, label: u32) {
+    pub fn fetch(&self, label: Label) {
         prefetch(&self.sums, label as usize);
     }
 
     /// Removes one sum.
     #[inline(always)]
-    pub fn take(&mut self, label: u32) -> f32 {
+    pub fn take(&mut self, label: Label) -> f32 {
         std::mem::take(&mut self.sums[label as usize])
     }
 
@@ -70,7 +71,7 @@ impl Pulls<'_> {
 
     /// Empties the table into a row, but for the label `own` and sums of 0.
     #[inline(always)]
-    pub fn move_into(&mut self, own: u32, targets: &mut Vec<u32>, excesses: &mut Vec<f32>) {
+    pub fn move_into(&mut self, own: Label, targets: &mut Vec<u32>, excesses: &mut Vec<f32>) {
         self.take(own);
         let mut end = targets.len();
         targets.resize(end + self.count, 0);

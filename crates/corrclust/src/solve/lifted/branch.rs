@@ -8,7 +8,7 @@
 //! number of clusters.
 
 use super::{LiftedRun, Memory, is_solved, solve_plain};
-use crate::model::{MainPairs, MemberLists, Parts, Rules, Vertex, VertexMap, compact, embed};
+use crate::model::{Label, MainPairs, MemberLists, Parts, Rules, Vertex, VertexMap, compact, embed};
 use crate::solve::{Effort, Settings, Status};
 use crate::{Error, Infeasible, Problem};
 
@@ -20,7 +20,7 @@ struct Case {
 
 /// The best connected clustering of one component, and what is proved of it.
 struct Best {
-    labels: Vec<u32>,
+    labels: Vec<Label>,
     cost: f64,
     lower_bound: f64,
     is_proved: bool,
@@ -69,7 +69,7 @@ impl LiftedRun<'_> {
     }
 
     /// Searches one component depth first, beginning from a connected clustering of it, which may break a limit.
-    fn branch_within(&mut self, problem: &Problem, labels: Vec<u32>) -> Result<Best, Error> {
+    fn branch_within(&mut self, problem: &Problem, labels: Vec<Label>) -> Result<Best, Error> {
         let (main, plain) = (problem.main_pairs().expect("a part keeps its main pairs"), problem.without_main_pairs());
         let cost = if problem.allows(&labels) { problem.cost(&labels) } else { f64::INFINITY };
         let mut best = Best { labels, cost, lower_bound: cost, is_proved: true };
@@ -95,8 +95,8 @@ impl LiftedRun<'_> {
             self.statistics.include(&found.statistics);
             let (pieces, lower_bound) = (main.split(&found.labels), found.lower_bound.max(case.lower_bound));
             // Whole weights are compared as such, since floating point cannot tell huge ones apart.
-            let rank = |labels: &[u32]| (problem.cost(labels), problem.instance().cost(labels));
-            let beats = |labels: &[u32], best: &Best| best.cost.is_infinite() || rank(labels) < rank(&best.labels);
+            let rank = |labels: &[Label]| (problem.cost(labels), problem.instance().cost(labels));
+            let beats = |labels: &[Label], best: &Best| best.cost.is_infinite() || rank(labels) < rank(&best.labels);
             if problem.allows(&pieces) && beats(&pieces, &best) {
                 (best.cost, best.labels) = (problem.cost(&pieces), pieces);
             }
@@ -133,7 +133,7 @@ impl LiftedRun<'_> {
 
 /// Rules that together allow every connected clustering that the problem's own do, but not `labels`, which are not
 /// connected. The case that parts the two vertices comes last, to be searched first.
-fn cases(problem: &Problem, main: &MainPairs, labels: &[u32]) -> Vec<Rules> {
+fn cases(problem: &Problem, main: &MainPairs, labels: &[Label]) -> Vec<Rules> {
     let pieces = main.split(labels);
     let is_stranded =
         |u: Vertex, v: Vertex| labels[u as usize] == labels[v as usize] && pieces[u as usize] != pieces[v as usize];

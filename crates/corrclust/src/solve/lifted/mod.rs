@@ -21,10 +21,10 @@ use super::rounds::Rounds;
 use super::split::Split;
 use super::{Control, Effort, Progress, Settings, Solution, Status, is_undecided, solve_plain};
 use crate::branch::Terms;
-use crate::model::{INFEASIBLE, Instance, MainPairs, VertexMap, compact, renumber};
+use crate::model::{INFEASIBLE, Instance, Label, MainPairs, VertexMap, compact, renumber};
 use crate::search::{self, Candidate};
 use crate::work::{Context, Meter, Phase, Statistics, parallel, record, timed};
-use crate::{Error, Infeasible, Problem};
+use crate::{Error, Infeasible, Problem, SettingsFault};
 
 pub(super) fn solve(
     problem: &Problem,
@@ -33,9 +33,7 @@ pub(super) fn solve(
     control: Control,
 ) -> Result<Solution, Error> {
     if settings.certificate && settings.budget.is_some() {
-        return Err(Error::Invalid(
-            "with lifted pairs, a certificate cannot always prove the answer to a budget".into(),
-        ));
+        return Err(SettingsFault::LiftedBudgetCertificate.into());
     }
     let began = Instant::now();
     let deadline = settings.time_limit.and_then(|limit| began.checked_add(limit));
@@ -87,7 +85,7 @@ struct LiftedRun<'a> {
     statistics: Statistics,
     rng: Rng,
     /// The best clustering that the problem allows, and its cost. That is infinite until one is known.
-    labels: Vec<u32>,
+    labels: Vec<Label>,
     cost: f64,
     lower_bound: f64,
     /// Whether the bound meets the cost in integer units.
@@ -139,7 +137,7 @@ impl LiftedRun<'_> {
     }
 
     /// Takes the connected pieces of a clustering, if they keep the rules and cost less than the best.
-    fn offer(&mut self, labels: Vec<u32>) {
+    fn offer(&mut self, labels: Vec<Label>) {
         let pieces = self.main.split(&labels);
         if self.problem.rules().allow(&pieces) {
             let (cost, in_units) = (self.problem.cost(&pieces), |labels| self.problem.instance().cost(labels));
@@ -151,7 +149,7 @@ impl LiftedRun<'_> {
 
     /// Offers what `work` finds on the instance with its rules and main pairs, given where each vertex went in that
     /// and the best clustering of it. The instance is a copy, which is not kept while the plain problem is solved.
-    fn search(&mut self, work: impl FnOnce(&Self, Arc<Instance>, &VertexMap, Candidate, Rng) -> Vec<u32>) {
+    fn search(&mut self, work: impl FnOnce(&Self, Arc<Instance>, &VertexMap, Candidate, Rng) -> Vec<Label>) {
         let rng = self.rng.fork();
         let (labels, ledger) = record(|| {
             timed(Phase::Search, || {

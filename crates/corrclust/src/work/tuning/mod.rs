@@ -4,8 +4,8 @@ mod table;
 
 pub use table::Tuning;
 
-use crate::Error;
 use crate::techniques::Technique;
+use crate::{Error, SettingsFault};
 
 /// One row of the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,10 +75,10 @@ impl Tuning {
             return Ok(());
         }
         let Some(TuningValue { least, most, .. }) = Self::VALUES.iter().find(|row| row.name == name) else {
-            return Err(Error::Invalid(format!("there is no tuning value named {name}")));
+            return Err(SettingsFault::UnknownTuning(name.into()).into());
         };
         if !(*least..=*most).contains(&value) {
-            return Err(Error::Invalid(format!("{name} lies between {least} and {most}, which {value} does not")));
+            return Err(SettingsFault::TuningRange { name: name.into(), least: *least, most: *most, value }.into());
         }
         self.assign(name, value);
         Ok(())

@@ -15,7 +15,7 @@ use seek::{Closing, Found, Seeker};
 use crate::bound::inequality::{Inequalities, Shape};
 use crate::bound::separate::Support;
 use crate::bound::variables::Variables;
-use crate::model::{Instance, SharedUnionFind, Vertex, Weight};
+use crate::model::{Instance, Label, SharedUnionFind, Vertex, Weight};
 use crate::work::Meter;
 use crate::work::parallel::{self, GRAIN};
 
@@ -29,7 +29,7 @@ pub type Price<'a> = &'a (dyn Fn(Vertex, Vertex, Weight) -> i64 + Sync);
 
 struct Packing<'a> {
     instance: &'a Instance,
-    labels: &'a [u32],
+    labels: &'a [Label],
     price: Price<'a>,
     variables: &'a mut Variables,
     /// The reduced cost of each variable: the negative weight that it has left, or minus the positive weight.
@@ -48,7 +48,7 @@ struct Packing<'a> {
 /// The caller has `held` bytes of its memory.
 pub fn pack_cycles(
     instance: &Instance,
-    labels: &[u32],
+    labels: &[Label],
     price: Price,
     variables: &mut Variables,
     held: usize,

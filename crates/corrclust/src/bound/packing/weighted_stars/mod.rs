@@ -21,7 +21,7 @@ use super::{Packing, pack_cycles};
 use crate::bound::Relaxation;
 use crate::bound::dual::shift_for;
 use crate::bound::variables::Variables;
-use crate::model::{FORBIDDEN, Instance, Vertex, Weight};
+use crate::model::{FORBIDDEN, Instance, Label, Vertex, Weight};
 use crate::work::{self, Counter, GOLDEN, Meter, bytes_of, parallel};
 
 /// What a forbidden pair has left, and the most that any is taken to have.
@@ -50,7 +50,7 @@ struct Packer<'a> {
 impl Packing {
     /// Takes one star at each vertex, the largest first, and then cycles, until the meter's ticks or memory run out.
     /// `labels` is a good clustering.
-    pub fn of_weighted_stars(instance: &Instance, labels: &[u32], meter: &Meter) -> Self {
+    pub fn of_weighted_stars(instance: &Instance, labels: &[Label], meter: &Meter) -> Self {
         assert!(!instance.has_groups(), "fuzzy pairs have no weight to share");
         let shift = shift_for(instance.pairs().map(|pair| pair.2).chain([instance.unlisted()]));
         let value = i128::from(instance.base_cost()) << shift;
