@@ -41,6 +41,7 @@ SUITES = {
     "communities": Suite("networks", 10, "Large networks against NetworKit and Leiden"),
     "sparse": Suite("sparse", 10, "Sparse signed graphs against other heuristics"),
     "linkage": Suite("linkage", 60, "Record linkage"),
+    "limits": Suite("limits", 30, "Limits on size and number"),
     "techniques": Suite("techniques", 0, "Each technique switched off; --only takes the names of switches"),
     "threads": Suite("threads", 60, "Two threads against one"),
     "scaling": Suite("scaling", 600, "Growth of `--fast --no-bound`"),
