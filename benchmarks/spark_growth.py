@@ -2,9 +2,12 @@
 
     pip install ".[spark]"
     python benchmarks/spark_growth.py [--millions 1 5 20]
+    python benchmarks/spark_growth.py --giant --millions 4 40
 
 The pairs look like a linkage model's: entities of five records, each record scored against the next eight, with
-noise that chains some entities together. They are written to Parquet first; the time is from there to Parquet.
+noise that chains some entities together. With --giant they are one component: noisy signs around clusters of 50, with
+three pairs in ten drawn at random, solved with `fast` in tasks of a tenth of the pairs. They are written to Parquet
+first; the time is from there to Parquet. Processor time is that of all Spark's processes, as Linux tells it.
 """
 
 import argparse
@@ -12,6 +15,8 @@ import os
 import sys
 import tempfile
 import time
+from pathlib import Path
+from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -27,10 +32,38 @@ def scored_pairs(spark: SparkSession, count: int) -> DataFrame:
     return ends.selectExpr("l AS unique_id_l", "r AS unique_id_r", weight).orderBy("match_weight")
 
 
+def giant_component(spark: SparkSession, count: int) -> DataFrame:
+    records = count // 500 * 50
+    ends = spark.range(count).selectExpr("id", f"pmod(xxhash64(id, 1), {records}) AS l")
+    near = "l div 50 * 50 + pmod(xxhash64(id, 4), 50)"
+    other = f"IF(pmod(xxhash64(id, 2), 10) < 3, pmod(xxhash64(id, 3), {records}), {near})"
+    weight = "round(IF(l div 50 = r div 50, 3, -3) + 2.5 * randn(1), 3) AS weight"
+    pairs = ends.selectExpr("l", f"{other} AS r").where("l != r")
+    return pairs.selectExpr("xxhash64(l) AS id_l", "xxhash64(r) AS id_r", weight)
+
+
+def processor_seconds(process: int) -> float:
+    """The time of a process and all its descendants."""
+    try:
+        ticks = sum(map(int, Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15]))
+        lists = [path.read_text() for path in Path(f"/proc/{process}/task").glob("*/children")]
+    except OSError:  # It has just ended.
+        return 0.0
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(processor_seconds(int(child)) for child in " ".join(lists).split())
+
+
+def used(spark: SparkSession) -> tuple[float, float, float]:
+    """Seconds, processor seconds and shuffled gigabytes so far."""
+    executors = spark.sparkContext._jsc.sc().statusStore().executorList(False)
+    shuffled = sum(executors.apply(index).totalShuffleWrite() for index in range(executors.size()))
+    return time.perf_counter(), processor_seconds(os.getpid()), shuffled / 1e9
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--millions", type=float, nargs="+", default=[1, 5, 20])
     parser.add_argument("--executors", type=int, default=2)
+    parser.add_argument("--giant", action="store_true")
     arguments = parser.parse_args()
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
     settings: dict[str, str | int | float | bool | None] = {
@@ -44,18 +77,26 @@ def main() -> None:
     with builder.getOrCreate() as spark, tempfile.TemporaryDirectory() as folder:
         corrclust.spark.solve(scored_pairs(spark, 10_000))  # Warms up the JVMs.
         for millions in arguments.millions:
-            scored_pairs(spark, int(millions * 1e6)).write.parquet(f"{folder}/pairs", mode="overwrite")
-            began = time.perf_counter()
-            result = corrclust.spark.solve(spark.read.parquet(f"{folder}/pairs"))
+            count = int(millions * 1e6)
+            pairs = giant_component if arguments.giant else scored_pairs
+            pairs(spark, count).write.parquet(f"{folder}/pairs", mode="overwrite")
+            options: dict[str, Any] = {"fast": True} if arguments.giant else {}
+            task: dict[str, Any] = {"max_component_pairs": count // 10} if arguments.giant else {}
+            before = used(spark)
+            result = corrclust.spark.solve(spark.read.parquet(f"{folder}/pairs"), **options, **task)
             result.clusters.write.parquet(f"{folder}/clusters", mode="overwrite")
-            seconds = time.perf_counter() - began
-            records = result.clusters.count()
-            print(f"{millions:g} million pairs, {records} records", flush=True)
-            print(f"  Spark        {seconds:6.1f} s  cost {result.cost:.2f} ({result.status})", flush=True)
-            began = time.perf_counter()
-            alone = corrclust.solve(f"{folder}/pairs")
+            seconds, processor, shuffled = (now - then for now, then in zip(used(spark), before, strict=True))
+            print(f"{millions:g} million pairs, {result.clusters.count()} records")
+            print(f"  Spark        {seconds:6.1f} s  {processor:6.1f} core-s  cost {result.cost:.2f}", end="")
+            print(f"  gap {result.gap:.1%}  {shuffled:.2f} GB shuffled", flush=True)
+            began, processor = time.perf_counter(), time.process_time()
+            alone = corrclust.solve(f"{folder}/pairs", **options)
             alone.write(f"{folder}/alone.parquet")
-            print(f"  one process  {time.perf_counter() - began:6.1f} s  cost {alone.cost:.2f} ({alone.status})")
+            seconds, processor = time.perf_counter() - began, time.process_time() - processor
+            print(
+                f"  one process  {seconds:6.1f} s  {processor:6.1f} core-s  cost {alone.cost:.2f}  gap {alone.gap:.1%}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

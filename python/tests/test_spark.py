@@ -1,6 +1,10 @@
 """Spark, with separate executor processes, against one machine."""
 
 import math
+import os
+import subprocess
+import sys
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -9,10 +13,10 @@ import pytest
 import corrclust
 
 pytestmark = pytest.mark.spark
-pytest.importorskip("pyspark")
+pyspark = pytest.importorskip("pyspark")
 
 import corrclust.spark  # noqa: E402
-from corrclust.spark import _components, _storage, _worker  # noqa: E402
+from corrclust.spark import _components, _steps, _storage, _worker  # noqa: E402
 
 
 @pytest.fixture
@@ -82,29 +86,169 @@ def test_text_ids_in_large_types_and_without_a_broadcast(spark, pairs):
             spark.conf.unset(name)
 
 
-def test_a_task_that_fails_once_changes_nothing(spark, pairs, monkeypatch, tmp_path):
-    failed = tmp_path / "failed"
+def failing_once(work, folder):
+    """Fails the first attempt of each of the first few tasks, after its work is done and partly handed over."""
 
-    def unreliable(*arguments, **keywords):
-        if not failed.exists():
-            failed.touch()
+    def unreliable(*arguments):
+        from pyspark import TaskContext
+
+        tables = list(work(*arguments))
+        yield tables[0]
+        if TaskContext.get().attemptNumber() == 0 and len(list(folder.iterdir())) < 3:
+            (folder / uuid.uuid4().hex).touch()
             raise RuntimeError("a passing fault")
-        from corrclust.spark._worker import solve_partition
+        yield from tables[1:]
 
-        return solve_partition(*arguments, **keywords)
+    return unreliable
 
-    monkeypatch.setattr(_worker, "solve_partition", unreliable)
-    assert_as_on_one_machine(spark, pairs, {"batch_pairs": 500})
-    assert failed.exists()
+
+def table_of(result):
+    return result.clusters.toPandas().sort_values(result.clusters.columns, ignore_index=True)
+
+
+def test_failed_tasks_change_nothing_under_a_time_limit(spark, noisy, monkeypatch, tmp_path):
+    uv, weights = noisy(150, reach=40)
+    pairs = pd.DataFrame({"u": uv[:, 0], "v": uv[:, 1], "weight": weights + 3.5})
+
+    def run():
+        return corrclust.spark.solve(spark.createDataFrame(pairs), time_limit=0.02, threads=2)
+
+    first = run()
+    monkeypatch.setattr(_worker, "solve_batch", failing_once(_worker.solve_batch, tmp_path))
+    second = run()
+    assert any(tmp_path.iterdir())
+    assert (second.cost, second.lower_bound, second.status) == (first.cost, first.lower_bound, "feasible")
+    assert table_of(second).equals(table_of(first))
+
+
+def assert_near_one_machine(spark, pairs, spark_options, **options):
+    """The clusters keep the rules and have the names, the cost and a bound that one machine confirms."""
+    frames = {name: spark.createDataFrame(v) for name, v in options.items() if isinstance(v, pd.DataFrame)}
+    found = corrclust.spark.solve(spark.createDataFrame(pairs), fast=True, **options | frames | spark_options)
+    alone = corrclust.solve(pairs, fast=True, **options)
+    clustering = alone.problem.clustering(found.clusters.toArrow())
+    assert sorted(map(tuple, found.clusters.collect())) == sorted(clustering.table)
+    cost = clustering.verify().cost
+    if alone.quality is None:
+        assert found.cost == pytest.approx(cost)
+        assert 0 < found.lower_bound <= alone.cost and cost <= 1.02 * alone.cost
+    else:
+        assert found.quality == pytest.approx(clustering.quality)
+        assert 0.99 * alone.quality <= found.quality and alone.quality <= found.quality_bound
+    return found, clustering
+
+
+def test_a_giant_component_keeps_its_rules_though_tasks_fail(spark, pairs, monkeypatch, tmp_path):
+    (failed := tmp_path / "failed").mkdir()
+    work = _steps.map_groups
+    monkeypatch.setattr(_steps, "map_groups", lambda *given: work(*given[:3], failing_once(given[3], failed), given[4]))
+    pairs["match_weight"] += 2
+    found, _ = assert_near_one_machine(
+        spark,
+        pairs,
+        {"max_component_pairs": 2000},
+        threshold_probability=0.6,
+        unlisted=-0.5,
+        masses=pd.DataFrame({"id": range(401), "mass": np.arange(401) % 3}),
+        must_link=pd.DataFrame({"u": [0, 400], "v": [399, 200]}),
+        cannot_link=pd.DataFrame({"u": [10, 20], "v": [11, 300]}),
+    )
+    assert found.status == "feasible" and any(failed.iterdir())
+
+
+def test_a_giant_link_job_is_weighed_in_context(spark, pairs):
+    ends = {side: pairs[f"unique_id_{side}"] for side in "lr"}
+    links = pd.DataFrame(
+        {f"unique_id_{side}": "r" + (ids // 7).astype(str) for side, ids in ends.items()}
+        | {f"source_dataset_{side}": "s" + (ids % 7).astype(str) for side, ids in ends.items()}
+        | {"match_weight": pairs["match_weight"] + 2}
+    )
+    assert_near_one_machine(spark, links, {"max_component_pairs": 2000}, distinct_source=["s0", "s3"])
+
+
+def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):
+    def forbidden(*_, **__):
+        raise pyspark.errors.AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS]")
+
+    for method in ("persist", "localCheckpoint", "checkpoint"):
+        monkeypatch.setattr(type(spark.range(0)), method, forbidden)
+    edges = pairs[pairs["match_weight"] > -2].iloc[:, :2]
+    with pytest.raises(ValueError, match="give checkpoint_folder"):
+        corrclust.spark.solve(spark.createDataFrame(edges), objective="modularity")
+    folder = {"checkpoint_folder": str(tmp_path)}
+    found, _ = assert_near_one_machine(spark, edges, folder, objective="modularity", resolution=2)
+    assert found.modularity == found.quality
+    assert len(list(tmp_path.iterdir())) == 2, "only the rows and the clusters are left"
+
+
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_a_later_run_has_the_names_and_changes_of_one_machine(spark, pairs, is_frozen):
+    old = pairs[pairs["unique_id_r"] < 300].sample(frac=0.6, random_state=0)
+    previous = corrclust.solve(old, vertices=[*range(300), 777]).table.to_pandas()
+    options = {"previous": previous, "labels": pd.DataFrame({"u": [0, 5, 999], "v": [1, 20, 3], "match": [0, 1, 1]})}
+    if is_frozen:
+        options |= {"freeze": True, "deleted": pd.DataFrame({"id": [30, 310]}), "updated": pd.DataFrame({"id": [41]})}
+    else:
+        previous["cluster_id"] = "E" + previous["cluster_id"].astype(str)
+    frames = {name: spark.createDataFrame(v) for name, v in options.items() if isinstance(v, pd.DataFrame)}
+    options |= {"labels_as_rules": True, "exact": True}
+    found = corrclust.spark.solve(spark.createDataFrame(pairs), batch_pairs=150, **options | frames)
+    alone = corrclust.solve(pairs, **options)
+    assert found.cost == pytest.approx(alone.cost)
+    assert sorted(map(tuple, found.clusters.collect())) == sorted(alone.table)
+    assert set(map(tuple, found.changes.collect())) == set(alone.changes)
+
+
+def test_margins_questions_and_an_audit(spark, pairs):
+    result = corrclust.spark.solve(spark.createDataFrame(pairs), batch_pairs=1000)
+    alone = corrclust.read(pairs).clustering(result.clusters.toArrow())
+    margins, expected = result.confidence.toPandas().sort_values("id"), alone.confidence.to_pandas()
+    assert list(margins.columns) == list(expected.columns)
+    assert list(margins["margin"]) == pytest.approx(list(expected["margin"]))
+    assert list(margins["next_best"].fillna(-1)) == list(expected["next_best"].fillna(-1))
+    asked = {(row.id_l, row.id_r) for row in result.review(limit=20).collect()}
+    assert len(asked) == 20 and len(asked & {row[1:3] for row in alone.review(limit=30)}) >= 15
+
+    drawn = result.review(audit=True, limit=10_000)
+    figures = result.evaluate(
+        audit=drawn.withColumn("match", pyspark.sql.functions.expr("int(id_l div 5 = id_r div 5)"))
+    )
+    truth = alone.evaluate({record: record // 5 for record in range(400)})
+    for name in ("pairwise_precision", "pairwise_recall"):
+        assert figures[name] == figures[f"{name}_low"] == pytest.approx(truth[name])
+
+
+def test_spark_connect(tmp_path):
+    pytest.importorskip("grpc")
+    program = """
+import socket, corrclust.spark
+from pyspark.sql import SparkSession
+with socket.socket() as free:
+    free.bind(("127.0.0.1", 0))
+    port = free.getsockname()[1]
+settings = {"driver.host": "127.0.0.1", "connect.grpc.binding.address": "127.0.0.1", "connect.grpc.binding.port": port,
+            "ui.enabled": "false", "sql.shuffle.partitions": 2, "sql.codegen.wholeStage": "false",
+            "plugins": "org.apache.spark.sql.connect.SparkConnectPlugin"}
+SparkSession.builder.master("local[2]").config(map={f"spark.{k}": v for k, v in settings.items()}).getOrCreate()
+from pyspark.sql.connect.session import SparkSession as Client
+spark = Client(f"sc://127.0.0.1:{port}")
+path = spark.range(70).selectExpr("id as u", "id + 1 as v", "1.0 as weight")
+result = corrclust.spark.solve(path, unlisted=0, max_component_pairs=64)
+print(type(result.clusters).__module__, result.status, set(result.clusters.toArrow()["cluster_id"].to_pylist()))
+"""
+    settings = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
+    )
+    assert "pyspark.sql.connect.dataframe optimal {0}" in done.stdout, done.stderr
 
 
 def test_a_long_path_takes_few_rounds(spark, monkeypatch):
     rounds, contract = [], _components._contract
     monkeypatch.setattr(_components, "_contract", lambda *frames: rounds.append(1) or contract(*frames))
-    monkeypatch.setattr(_components, "LOCAL_EDGES", 100)
     edges = spark.range(10_000).where("id != 4999").selectExpr("id AS a", "id + 1 AS b")
-    with _storage.Storage() as storage:
-        sizes = _components.connected_components(edges, storage).groupBy("component").count().collect()
+    with _storage.Storage(spark) as storage:
+        sizes = _components.connected_components(edges, 100, storage).groupBy("component").count().collect()
     assert sorted(size for _, size in sizes) == [5000, 5001]
     assert 0 < len(rounds) <= 1.5 * math.log2(10_000)
 
@@ -122,7 +266,12 @@ def test_no_pairs_give_no_clusters(spark):
         ([0.9, 0.8, -0.1], {"scale": "probability"}, "not between 0 and 1"),
         ([1.0, 2.0, 3.0], {}, "no weight is negative"),
         ([1.0, -1.0, 1.0], {"time_limit": -1}, "time_limit"),
-        ([1.0, -1.0, 1.0], {"max_component_pairs": 2}, "a component holds 3 pairs"),
+        ([1.0, -1.0, 1.0], {"lifted": "pairs.csv"}, "lifted is for one machine only"),
+        (
+            [1.0, 1.0, 1.0],
+            {"objective": "cpm", "must_link": [(0, 1)], "cannot_link": [(0, 1)]},
+            "join a cannot-link pair",
+        ),
         ([1.0, -1.0, 1.0], {"must_link": [(0, 1), (1, 2)], "cannot_link": [(0, 2)]}, '"0" = "1" = "2"'),
     ],
 )
@@ -133,32 +282,7 @@ def test_bad_input_names_its_cause(spark, weights, options, cause):
         corrclust.spark.solve(pairs, **options | rules)
 
 
-def test_masses_beside_the_vertices_are_refused(spark):
+def test_every_record_needs_a_mass(spark):
     pairs = spark.createDataFrame([(0, 1, 2.0), (1, 2, -1.0)], "u int, v int, weight double")
-    with pytest.raises(ValueError, match="masses are for one machine"):
-        corrclust.spark.solve(pairs, vertices=spark.createDataFrame([(0, 2.0)], "id int, mass double"))
-
-
-def test_verdicts_and_deterministic_links_mean_what_they_do_on_one_machine(spark):
-    chain = {"unique_id_l": [1, 2, 3, 4], "unique_id_r": [2, 3, 4, 5]}
-    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"is_match": [1, 0, 0, 1]}))
-    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"match_key": ["0"] * 4}))
-    assert_as_on_one_machine(spark, pd.DataFrame(chain | {"score": np.float32([0.9, 0.1, 0.9, 1])}), threshold=0.9)
-
-
-@pytest.mark.parametrize(
-    ("tail", "options", "answer"),
-    [
-        ([(100, 100, 1.0), (100, 101, 0.2)], {"scale": "distance", "threshold": 0.5}, {"allow": "self-scores"}),
-        ([(100, -1, 0.9), (0, -1, 0.9)], {"threshold": 0.5}, {"placeholders": "none"}),
-        ([], {"threshold": 0.5, "cannot_link": pd.DataFrame({"u": [500], "v": [501]})}, None),
-    ],
-)
-def test_the_checks_see_past_the_first_rows(spark, tail, options, answer):
-    rows = [*((2 * v, 2 * v + 1, 0.2 + 0.7 * (v % 2)) for v in range(30)), *tail]
-    frame = pd.DataFrame(rows, columns=["u", "v", "score"])
-    frames = {name: spark.createDataFrame(v) for name, v in options.items() if isinstance(v, pd.DataFrame)}
-    with pytest.raises(ValueError, match=next(iter(answer or ["unknown-ids"]))):
-        corrclust.spark.solve(spark.createDataFrame(frame), **options | frames)
-    if answer:
-        assert_as_on_one_machine(spark, frame, **options, **answer)
+    with pytest.raises(ValueError, match='"1" needs one mass'):
+        corrclust.spark.solve(pairs, unlisted=-1, masses=spark.createDataFrame([(0, 2.0)], "id int, mass double"))

@@ -36,6 +36,7 @@ mod maths;
 pub mod memory;
 mod networks;
 mod options;
+pub mod parts;
 mod questions;
 mod released;
 pub mod report;

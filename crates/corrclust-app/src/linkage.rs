@@ -14,7 +14,7 @@ use crate::{Dataset, Reading, Weighting, weights};
 /// A score this many bits below the threshold, 8 to 1 against, is clearly negative.
 const CLEARLY_NEGATIVE: f64 = -3.0;
 /// Where weights are no odds, one of the mean size counts as this many bits.
-const BITS_OF_A_MEAN_WEIGHT: f64 = 2.0;
+pub(crate) const BITS_OF_A_MEAN_WEIGHT: f64 = 2.0;
 
 /// How the score of one pair became its weight in context.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::labels::{Label, Labels};
-use crate::later::{EarlierTables, Frozen, Previous};
+use crate::later::{Digest, EarlierTables, Frozen, Previous};
 use crate::{Options, limits};
 
 /// How many steps of a contradiction, or sources of an input, a message lists.
@@ -26,7 +26,9 @@ pub(crate) struct Binding {
     rules: Rules,
     pub labels: Labels,
     pub previous: Option<Previous>,
-    frozen: Option<Frozen>,
+    pub frozen: Option<Frozen>,
+    /// The digest of the whole job, if this is a part of one.
+    pub whole: Option<Digest>,
     pub has_opaque_names: bool,
     pub counts: RuleCounts,
 }
@@ -81,7 +83,7 @@ impl RuleTables {
         let labels = Labels::read(&options.labels, ids)?;
         let (previous, frozen) = self.earlier.bind(ids, options)?;
         let has_opaque_names = options.opaque_names;
-        Ok(Binding { rules, labels, previous, frozen, has_opaque_names, counts })
+        Ok(Binding { rules, labels, previous, frozen, whole: None, has_opaque_names, counts })
     }
 }
 

@@ -4,6 +4,7 @@
 //! describes this module.
 
 mod clustering;
+mod distributed;
 mod error;
 mod kernel;
 mod options;
@@ -36,6 +37,8 @@ mod _native {
     use super::clustering::{Clustering, sweep};
     #[pymodule_export]
     use super::command;
+    #[pymodule_export]
+    use super::distributed::{AuditDesign, Steps, bits_of_weights, model, part_for_names, questions};
     #[pymodule_export]
     use super::kernel::{Trace, generate, kernelize, lift};
     #[pymodule_export]

@@ -63,6 +63,8 @@ pub fn settings(keywords: &Bound<PyDict>) -> PyResult<Settings> {
                 let limit = Duration::try_from_secs_f64(value.extract()?);
                 settings.time_limit = Some(limit.map_err(|error| PyValueError::new_err(error.to_string()))?);
             }
+            // Spark's time limit, which must give the same result when a task is run again.
+            "work_limit" => settings.work_limit = Some(value.extract()?),
             "memory_limit" => settings.memory_limit = Some(size(value)?),
             "threads" => settings.threads = value.extract()?,
             "seed" => settings.seed = value.extract()?,

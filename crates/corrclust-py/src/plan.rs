@@ -59,6 +59,16 @@ impl Plan {
         plan.map(|plan| (plan.records, plan.value)).map_err(raise)
     }
 
+    /// The names of the two records in each row of a table of labels, and its answer if it has one.
+    fn labels(&self, table: &Bound<PyAny>) -> PyResult<Vec<(String, String, Option<bool>)>> {
+        corrclust_app::parts::read_answers(&side_table(table)?, &self.listing.ids).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn outlier_fence(lower: f64, upper: f64) -> f64 {
+        corrclust_app::parts::outlier_fence(lower, upper)
+    }
+
     fn check_overlap(&self, listed: usize, known: usize, vertices: usize) -> PyResult<()> {
         corrclust_io::check_overlap(listed, known, vertices, &self.options).map_err(raise)
     }

@@ -18,6 +18,7 @@ mod adjacency;
 pub mod analysis;
 mod bound;
 mod branch;
+pub mod distributed;
 mod error;
 pub mod generate;
 pub mod hardness;

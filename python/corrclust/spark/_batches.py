@@ -10,8 +10,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
 
 from ._components import connected_components
-from ._rows import Job, Kind, node
-from ._storage import Storage
+from ._job import Job, Kind, node
+from ._storage import Storage, setting
 
 BROADCAST_RECORDS = 4_000_000
 """The components of so many records take about 200 MB on the driver and on each executor, and spare two shuffles."""
@@ -25,13 +25,16 @@ class Home(IntFlag):
     BOTH = 3
 
 
-def batched_rows(job: Job, batch_pairs: int, most_pairs: int, storage: Storage) -> DataFrame:
-    """The rows with their `batch` and `home`, with each batch in one partition."""
+def batched_rows(job: Job, storage: Storage) -> tuple[DataFrame, int] | None:
+    """The rows with their `batch` and `home`, and the number of batches, unless a component is too large for a task."""
     components = _find_components(job, storage)
     sizes = components.groupBy("component").count().agg(sql.sum("count"), sql.max("count")).collect()[0]
     records, largest = (size or 0 for size in sizes)
-    may_broadcast = job.rows.sparkSession.conf.get("spark.sql.autoBroadcastJoinThreshold", None) != "-1"
-    is_broadcast = may_broadcast and records <= BROADCAST_RECORDS
+    if largest > job.task_pairs + 1:
+        return None
+    may_broadcast = setting(job.rows.sparkSession, "spark.sql.autoBroadcastJoinThreshold") != "-1"
+    # The driver is to hold no more than a task does, and a record takes it as much as several pairs.
+    is_broadcast = may_broadcast and records <= min(BROADCAST_RECORDS, job.task_pairs // 5)
     rows = job.rows.drop("block")
     for side in "lr":
         known = components.toDF("node", "known").hint("broadcast" if is_broadcast else "shuffle_hash")
@@ -40,10 +43,13 @@ def batched_rows(job: Job, batch_pairs: int, most_pairs: int, storage: Storage) 
         rows = joined.withColumn(f"component_{side}", sql.coalesce("known", node(rows, side))).drop("node", "known")
 
     large: list[int] = []
-    if largest * (largest - 1) // 2 > min(batch_pairs // 2, most_pairs):
+    if largest * (largest - 1) // 2 > job.batch_pairs // 2 or job.count > job.task_pairs:
         rows = rows if is_broadcast else storage.cache(rows)
-        large = _large_components(rows, batch_pairs // 2, most_pairs)
-    shared = job.count // batch_pairs + 1
+        sizes_of_large = _large_components(rows, job.batch_pairs // 2)
+        if max(sizes_of_large.values(), default=0) > job.task_pairs:
+            return None
+        large = sorted(sizes_of_large)
+    shared = job.count // job.batch_pairs + 1
 
     def batch(side: str) -> Column:
         component = sql.col(f"component_{side}")
@@ -55,31 +61,25 @@ def batched_rows(job: Job, batch_pairs: int, most_pairs: int, storage: Storage) 
     )
     rows = rows.select("*", sql.explode(homes.cast("array<byte>")).alias("home"))
     rows = rows.withColumn("batch", sql.when(sql.col("home") == Home.RIGHT.value, right).otherwise(left))
-    # A stated number of partitions keeps Spark from merging tasks that are small in bytes but long to solve.
-    return rows.drop("component_l", "component_r").repartition(2 * (shared + len(large)), "batch")
+    return rows.drop("component_l", "component_r"), shared + len(large)
 
 
 def _find_components(job: Job, storage: Storage) -> DataFrame:
     """The component of each node that is in a must-link or in a pair that may join."""
     ends = [node(job.rows, "l").alias("a"), node(job.rows, "r").alias("b")]
-    is_must_link = sql.col("kind") == Kind.MUST_LINK.value
+    is_must_link = Kind.MUST_LINK.rows(Kind.FROZEN)
     if "block" not in job.rows.columns:
-        return connected_components(job.rows.where(is_must_link | job.may_join).select(*ends), storage)
+        return connected_components(job.rows.where(is_must_link | job.may_join).select(*ends), job.task_pairs, storage)
     must_links, joining = job.rows.where(is_must_link).select(*ends), job.rows.where(job.may_join)
     claims = storage.cache(joining.select(sql.explode(sql.array(*ends)).alias("node"), "block").distinct())
     if must_links.isEmpty() and claims.groupBy("node").count().where("count > 1").isEmpty():
         return claims.toDF("node", "component")
     # A must-link, or a record under two values of the column, ties those values together.
-    return connected_components(must_links.union(claims), storage)
+    return connected_components(must_links.union(claims), job.task_pairs, storage)
 
 
-def _large_components(rows: DataFrame, least_pairs: int, most_pairs: int) -> list[int]:
-    """The components that get a batch of their own."""
-    inside = rows.where((sql.col("component_l") == sql.col("component_r")) & (sql.col("kind") != Kind.VERTEX.value))
-    sizes = inside.groupBy("component_l").count().where(sql.col("count") > min(least_pairs, most_pairs)).collect()
-    if (largest := max((size for _, size in sizes), default=0)) > most_pairs:
-        raise ValueError(
-            f"a component holds {largest} pairs, more than max_component_pairs={most_pairs}, and one worker has to "
-            "solve it whole: raise the threshold to break it up, or give the workers more memory and raise the limit"
-        )
-    return [component for component, _ in sizes]
+def _large_components(rows: DataFrame, least_pairs: int) -> dict[int, int]:
+    """The components that get a batch of their own, each with the number of pairs and rules that it brings there."""
+    ends = sql.array_distinct(sql.array("component_l", "component_r"))
+    touched = rows.where(~Kind.VERTEX.rows()).select(sql.explode(ends).alias("component"))
+    return dict(map(tuple, touched.groupBy("component").count().where(sql.col("count") > least_pairs).collect()))

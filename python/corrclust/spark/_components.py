@@ -1,8 +1,8 @@
 """Connected components: by randomised contraction until the edges fit one task, and then by that task.
 
-In each round of contraction every node takes the least hash among itself and its neighbours as its new name. That
-removes a constant share of the nodes in expectation, whatever the shape of the graph, so the number of rounds is
-logarithmic. Two names that collide only merge two components, which are then solved together to the same effect.
+In each round of contraction every node takes the name of the one with the least hash among itself and its neighbours.
+That removes a constant share of the nodes in expectation, whatever the shape of the graph, so the number of rounds is
+logarithmic.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,10 +19,10 @@ LOCAL_EDGES = 10_000_000
 """So many edges take one task a few seconds and under a gigabyte, which is far less than a round takes Spark."""
 
 
-def connected_components(edges: DataFrame, storage: Storage) -> DataFrame:
-    """Turn edges `a`, `b` between 64-bit nodes into one row `node`, `component` for each node."""
+def connected_components(edges: DataFrame, task_pairs: int, storage: Storage) -> DataFrame:
+    """Turn edges `a`, `b` between 64-bit nodes into one row for each `node`, with a member of its `component`."""
     rounds: list[DataFrame] = []
-    while edges.count() > LOCAL_EDGES:
+    while edges.count() > min(LOCAL_EDGES, task_pairs):
         # Counting gives the planner a true size. Its estimate would otherwise be cubed in every round.
         names = storage.cache(_new_names(edges, len(rounds)))
         names.count()
@@ -53,8 +53,9 @@ def _new_names(edges: DataFrame, salt: int) -> DataFrame:
     def rank(end: str) -> Column:
         return sql.xxhash64(sql.lit(salt), end)
 
-    ends = edges.select(sql.explode(sql.array("a", "b")).alias("node"), sql.least(rank("a"), rank("b")).alias("rank"))
-    return ends.groupBy("node").agg(sql.min("rank").alias("component"))
+    least = sql.when(rank("a") < rank("b"), sql.col("a")).otherwise(sql.col("b"))
+    ends = edges.select(sql.explode(sql.array("a", "b")).alias("node"), least.alias("least"))
+    return ends.groupBy("node").agg(sql.min_by("least", rank("least")).alias("component"))
 
 
 def _contract(edges: DataFrame, names: DataFrame) -> DataFrame:

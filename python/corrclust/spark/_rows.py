@@ -5,8 +5,6 @@ the first rows of each DataFrame, and then the figures of all scores with the ro
 """
 
 import re
-from dataclasses import dataclass
-from enum import IntEnum
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -19,7 +17,9 @@ from pyspark.sql import functions as sql
 from .._native import Plan
 from .._options import split
 from .._problem import Problem
+from ._job import Job, Kind, Later, node, source_names
 from ._storage import Storage
+from ._tasks import joined
 
 _SAMPLE_ROWS = 24
 _MOST_SPELLINGS = 20_000
@@ -30,40 +30,13 @@ _CHECKED = {"allow": ["self-scores", "units", "unknown-ids"], "placeholders": "n
 """The whole has been checked, and a batch may be unlike it."""
 
 
-class Kind(IntEnum):
-    """What a row stands for. A vertex has the same record on both sides."""
-
-    PAIR = 0
-    MUST_LINK = 1
-    CANNOT_LINK = 2
-    VERTEX = 3
-
-
-@dataclass(frozen=True)
-class Job:
-    """What is to be solved."""
-
-    rows: DataFrame
-    """`kind`, `id_l`, `id_r`, in a link job `source_l` and `source_r`, `weight` if there is one, and `block` (a hash
-    of the component column) if there is one."""
-    count: int
-    """The number of rows."""
-    may_join: Column
-    """Which rows are pairs that can hold a cluster together."""
-    options: dict[str, Any]
-    """The keywords for a batch, with nothing left that could be decided differently for each."""
-
-
-def node(rows: DataFrame, side: str) -> Column:
-    """A hash of the left or right record."""
-    return sql.xxhash64(*(name for name in (f"source_{side}", f"id_{side}") if name in rows.columns))
-
-
 def gather(
-    pairs: DataFrame, lists: dict[Kind, DataFrame | None], component_column: str | None, keywords: Any, storage: Storage
-) -> Job:
-    """Put the pairs and the `lists` of vertices and rules together, and check them."""
+    pairs: DataFrame, tables: dict[str, Any], component_column: str | None, keywords: Any, storage: Storage
+) -> tuple[Job, Later]:
+    """Put the pairs and the `tables` of vertices, masses and rules together, and check them."""
     reading, solving = split(keywords)
+    is_frozen, has_opaque_names = (bool(reading.pop(name, False)) for name in ("freeze", "opaque_names"))
+    labels_are_rules = reading.pop("labels_as_rules", False)
     if component_column is not None and component_column not in pairs.columns:
         raise ValueError(f"there is no column {component_column!r}; the columns are {pairs.columns}")
     head = _head(pairs.select([_column(name) for name in pairs.columns if name != component_column]))
@@ -90,9 +63,25 @@ def gather(
     parts = [select(pairs, Kind.PAIR, records, *more)]
     if reading.get("placeholders") == "none":
         parts[0] = _without_placeholders(parts[0])
-    for kind, frame in lists.items():
-        parts += [] if frame is None else [select(frame, kind, _side_columns(plan, frame, kind))]
-    rows = storage.cache(reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), parts))
+    for kind in (Kind.MUST_LINK, Kind.CANNOT_LINK):
+        if (frame := tables.get(kind.name.lower())) is not None:
+            parts.append(select(frame, kind, _rule_columns(plan, frame, kind)))
+    lists, stems = dict[str, DataFrame](), ["source", "id"][-len(kinds) :]
+    for name in ("vertices", "masses", "previous", "deleted", "updated"):
+        if (frame := tables.get(name)) is not None:
+            record, values = _list_columns(plan, frame, name)
+            vertices = select(frame, Kind.VERTEX, [record, record], *values)
+            lists[name] = vertices.selectExpr(
+                *(f"{stem}_l as {stem}" for stem in stems), *vertices.columns[1 + 2 * len(stems) :]
+            )
+            parts += (
+                [vertices.drop("earlier")]
+                if name in ("vertices", "masses") or (name == "previous" and is_frozen)
+                else []
+            )
+    rows = storage.cache(
+        reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), parts), lasting=True
+    )
 
     given = {
         f"{stem}_{side}": name
@@ -101,12 +90,16 @@ def gather(
     }
     figures = _figures(rows, given | ({} if weight is None else {"weight": weight}), reading.get("distinct_source"))
     for kind in (Kind.MUST_LINK, Kind.CANNOT_LINK):
-        if lists.get(kind) is not None:
+        if tables.get(kind.name.lower()) is not None:
             _check_overlap(plan, rows, kind)
     # The first rows may lack a source that is named.
-    rules = {"distinct_source": None, "one_per_source": True} if figures.get("sources") else {}
+    rules: dict[str, Any] = {"distinct_source": None, "one_per_source": True} if figures.get("sources") else {}
+    rules |= {"weighting": reading.get("weighting") or "plain"} if "mass" in rows.columns else {}
     native, are_verdicts = plan.sample(_extremes(figures, rows), _SCORELESS | figures, reading | rules)
     sample = Problem(native)
+    if sample.summary["sure_score"] is not None and reading.get("sure_score") is None:
+        rules["sure_score"] = _sure_score(rows, sample.summary)
+        sample = Problem(plan.sample(_extremes(figures, rows), _SCORELESS | figures, reading | rules)[0])
     sample.solve(**solving)  # So that a bad keyword is refused here, and not on each executor.
     summary = sample.summary
     if are_verdicts:
@@ -118,34 +111,109 @@ def gather(
         is_at = sql.lit(False)
     options = {name: value for name, value in reading.items() if name not in _CHOICES} | {"repeats": summary["repeats"]}
     may_join = sql.col("kind") == Kind.PAIR.value
-    if weight is not None:
+    direction = -1 if summary["scale"] in _LOW_SCALES else 1
+    if weight is not None and summary["objective"] is None:
         options |= {"scale": summary["scale"], "weighting": summary["weighting"], "sure_score": summary["sure_score"]}
         score, least = sql.col("weight"), summary["least_joined"]
         if summary["scale"] == "linear" and reading.get("threshold") is None and summary["weighting"] == "plain":
             may_join &= score > least
         else:
-            may_join &= is_at | (score <= least if summary["scale"] in _LOW_SCALES else score >= least)
-    if summary["weighting"] == "plain":
+            may_join &= is_at | (score <= least if direction < 0 else score >= least)
+    if summary["weighting"] == "plain" and summary["objective"] is None:
         options["unlisted"] = summary["unlisted"]
-    return Job(rows, figures["rows"], may_join, {"threads": 1} | options | _CHECKED | solving)
+    if (seconds := solving.pop("time_limit", None)) is not None:
+        # A task that is run again must give the same result, which it would not by the clock.
+        solving["work_limit"] = min(int(seconds * 1e9), 2**63)
+    job = Job(rows, figures["rows"], may_join, direction, {"threads": 1} | options | _CHECKED | solving, plan, sample)
+    if "mass" in rows.columns:
+        _check_masses(job)
+    if (labels := _labels(plan, tables.get("labels"))) and summary["weighting"] == "context" and not labels_are_rules:
+        raise ValueError(
+            "on Spark, labels are hard rules only, so give labels_as_rules=True. To let them choose the threshold and "
+            "the strictness, run corrclust.solve on a part of the pairs, and pass on what its summary reports"
+        )
+    previous = _earlier(job, lists["previous"], storage) if "previous" in lists else None
+    return job, Later(previous, lists.get("deleted"), lists.get("updated"), labels, is_frozen, has_opaque_names)
+
+
+def _sure_score(rows: DataFrame, summary: dict[str, Any]) -> float:
+    """The best score that is no outlier, which the first rows cannot tell."""
+    above = (sql.col("weight") - summary["threshold"]) * (-1 if summary["scale"] in _LOW_SCALES else 1)
+    matches = rows.where(Kind.PAIR.rows() & (node(rows, "l") != node(rows, "r")) & (above > 0))
+    quartiles = matches.agg(sql.percentile_approx(above, [0.25, 0.75], 100_000)).collect()[0][0]
+    if quartiles is None:
+        return float(summary["threshold"])
+    return float(
+        matches.where(above <= Plan.outlier_fence(*quartiles)).agg(sql.max_by("weight", above)).collect()[0][0]
+    )
 
 
 def _head(frame: DataFrame) -> pyarrow.Table:
     return frame.limit(_SAMPLE_ROWS).toArrow()
 
 
-def _side_columns(plan: Plan, frame: DataFrame, kind: Kind) -> list[list[str]]:
-    """The columns of the two records in a row of vertices or rules."""
-    same, head = None if kind == Kind.VERTEX else kind == Kind.MUST_LINK, _head(frame)
-    records, value = _named(plan.side_columns(head, same), head.column_names)
-    if kind == Kind.VERTEX:
-        if value is not None:
-            raise ValueError("vertices: masses are for one machine only; if 'mass' is something else, drop it")
-        return records * 2
-    if value is not None:
+def _rule_columns(plan: Plan, frame: DataFrame, kind: Kind) -> list[list[str]]:
+    """The columns of the two records in a row of rules."""
+    same, head = kind == Kind.MUST_LINK, _head(frame)
+    records, verdict = _named(plan.side_columns(head, same), head.column_names)
+    if verdict is not None:
         # A row for each verdict shows whether all agree with the rule.
-        plan.side_columns(_head(frame.dropDuplicates([value])), same)
+        plan.side_columns(_head(frame.dropDuplicates([verdict])), same)
     return records
+
+
+def _list_columns(plan: Plan, frame: DataFrame, name: str) -> tuple[list[str], list[Column]]:
+    """The columns of the record in a row of a list, and its `mass` or its `earlier` cluster."""
+    needed = {"previous": "cluster_id", "masses": "mass"}.get(name)
+    if needed is not None and needed not in frame.columns:
+        raise ValueError(f"{name}: there is no column {needed!r}; the columns are {frame.columns}")
+    head = _head(frame.drop(needed) if needed else frame)
+    (record,), mass = _named(plan.side_columns(head, None), head.column_names)
+    if name == "previous":
+        return record, [sql.col("cluster_id").alias("earlier")]
+    if name == "vertices" and mass is not None and len(frame.columns) > len(record) + 1:
+        raise ValueError(
+            'vertices: the column "mass" may only describe the records; if so, drop it, or else give masses'
+        )
+    mass = needed or (mass if name == "vertices" else None)
+    return record, [] if mass is None else [_column(mass).try_cast("double").alias("mass")]
+
+
+def _check_masses(job: Job) -> None:
+    if job.summary["objective"] == "modularity":
+        raise ValueError("modularity takes no masses: it uses the degrees")
+    if job.summary["weighting"] == "context":
+        raise ValueError('masses need plain weights, and do not go with weighting="context"')
+    if job.summary["unlisted"] == 0 and job.summary["objective"] is None:
+        raise ValueError("masses multiply the weight of unlisted pairs, and that is 0; to give them one, unlisted=-1")
+    assert job.masses is not None
+    masses = job.masses.groupBy(job.stems).agg(sql.min("mass").alias("least"), sql.max("mass").alias("most"))
+    is_right = sql.expr("least = most and least >= 0 and most < double('inf')").eqNullSafe(True)
+    wrong = joined(job.records(job.rows), masses, job.stems, "left").where(~is_right)
+    job.refuse_any(wrong, "needs one mass, which is a number from zero up")
+
+
+def _labels(plan: Plan, frames: DataFrame | list[DataFrame] | None) -> list[tuple[str, str, bool]]:
+    """The answers, which people gave and so are few. On one pair, a later table wins."""
+    answers: dict[tuple[str, ...], set[bool]] = {}
+    for frame in [frames] if isinstance(frames, DataFrame) else frames or []:
+        given: dict[tuple[str, ...], set[bool]] = {}
+        for left, right, is_match in plan.labels(frame.toArrow()):
+            if is_match is not None:
+                given.setdefault(tuple(sorted((left, right))), set()).add(is_match)
+        answers |= given
+    return [(left, right, is_match) for (left, right), verdicts in answers.items() for is_match in verdicts]
+
+
+def _earlier(job: Job, previous: DataFrame, storage: Storage) -> DataFrame:
+    """Each earlier record once."""
+    names = sql.min("earlier").alias("earlier"), sql.max("earlier").alias("last"), sql.count_if(sql.isnull("earlier"))
+    previous = storage.checkpoint(previous.groupBy(job.stems).agg(*names).toDF(*job.stems, "earlier", "last", "gaps"))
+    is_unnamed = reduce(lambda first, second: first | second, map(sql.isnull, job.stems))
+    if not previous.where(is_unnamed).isEmpty():
+        raise ValueError("previous: some ids are missing, or of another type than those of the pairs")
+    job.refuse_any(previous.where("gaps > 0 or earlier != last"), "must be in exactly one of the earlier clusters")
+    return previous.drop("last", "gaps")
 
 
 def _is_placeholder(side: str) -> Column:
@@ -278,16 +346,10 @@ def _is_text(rows: DataFrame) -> bool:
 
 
 def _cells(rows: DataFrame) -> list[str]:
-    return [name for name in rows.columns if name not in ("kind", "block")]
+    return [name for name in rows.columns if name not in ("kind", "block", "mass")]
 
 
 def _extremes(figures: dict[str, Any], rows: DataFrame) -> pyarrow.Table:
     """The rows with the least and the greatest score, and with the least id on each side."""
     found = [row for name, row in figures.items() if name.startswith("row_")]
     return pyarrow.table({name: [row[name] for row in found] for name in _cells(rows)})
-
-
-def source_names(distinct_source: Any) -> list[str]:
-    """The keyword as a list."""
-    names = [distinct_source] if isinstance(distinct_source, str | int) else distinct_source or []
-    return list(map(str, names))

@@ -1,80 +1,91 @@
-"""What runs on the executors."""
+"""Solving batches of whole components, each in one task."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow
-import pyarrow.compute
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
 from pyspark.sql.types import BooleanType, DoubleType, StringType, StructField, StructType
 
 from .._api import solve
 from ._batches import Home
-from ._rows import Kind, source_names
+from ._job import Job, Kind, Totals, stems_of, with_present_sources
+from ._storage import Storage
+from ._tasks import map_groups
 
-TOTALS = StructType(
-    [
-        StructField("cost", DoubleType()),
-        StructField("lower_bound", DoubleType()),
-        StructField("optimal", BooleanType()),
-        StructField("error", StringType()),
-    ]
+_TOTALS = StructType(
+    [StructField("cost", DoubleType()), StructField("lower_bound", DoubleType()), StructField("optimal", BooleanType())]
 )
 """The columns of the one row of each batch that is no record."""
 
 
-def schema(rows: StructType) -> StructType:
-    """The columns of an answer: the clusters, then the totals."""
-    ids = rows["id_l"].dataType
-    sources = [StructField("source", rows["source_l"].dataType)] if "source_l" in rows.names else []
-    names = StructField("cluster_id", StringType() if sources else ids)
-    return StructType([*sources, StructField("id", ids), names, *TOTALS])
+def solve_in_batches(job: Job, rows: DataFrame, batches: int, storage: Storage) -> tuple[DataFrame, Totals]:
+    """The table of clusters, and its figures."""
+    records = job.left(rows).schema
+    names = StructField("cluster_id", StringType() if "source" in job.stems else records["id"].dataType)
+    # A limit of work, even one that is never reached, makes an exact run repeat on any number of threads.
+    options = ({"work_limit": 2**63} if job.options.get("exact") else {}) | job.options
+    schema = StructType([*records, names, *_TOTALS])
+    answers = map_groups(
+        rows,
+        "batch",
+        2 * batches,
+        partial(solve_batch, options),
+        schema,
+        is_sorted=8 * job.batch_pairs > job.task_pairs,
+    )
+    answers = storage.checkpoint(answers, lasting=True, eager=False)
+    totals = answers.agg(sql.min("error"), sql.sum("cost"), sql.sum("lower_bound"), sql.min("optimal"))
+    error, cost, lower_bound, optimal = totals.collect()[0]
+    if error is not None:
+        raise ValueError(error)
+    clusters = answers.where(sql.col("id").isNotNull()).drop("error", *_TOTALS.names)
+    return clusters, Totals(cost or 0.0, lower_bound or 0.0, optimal is not False)
 
 
-def solve_partition(
-    batches: Iterable[pyarrow.RecordBatch], options: dict[str, Any], answer: pyarrow.Schema
-) -> Iterator[pyarrow.RecordBatch]:
-    """Solve each batch of a partition. Most have one, and parting a few here is far quicker than Spark's sort."""
-    if not (found := list(batches)):
-        return
-    rows = pyarrow.Table.from_batches(found)
-    numbers = pyarrow.compute.unique(rows["batch"])
-    for number in numbers:
-        batch = rows if len(numbers) == 1 else rows.filter(pyarrow.compute.equal(rows["batch"], number))
-        yield from solve_batch(batch, options, answer).to_batches(1 << 16)
+def rule_tables(rows: pyarrow.Table) -> dict[str, pyarrow.Table]:
+    """The rules among some rows, as keywords."""
+    kinds, stems = rows["kind"].to_numpy(), stems_of(rows.column_names)
+    ends = rows.select([f"{stem}_{side}" for side in "lr" for stem in stems])
+    is_frozen = kinds == Kind.FROZEN
+    rules = {
+        "must_link": ends.filter((kinds == Kind.MUST_LINK) | is_frozen),
+        "cannot_link": ends.filter(kinds == Kind.CANNOT_LINK),
+    }
+    if is_frozen.any():
+        heads = ends.filter(is_frozen).select([f"{stem}_r" for stem in stems]).rename_columns(stems)
+        rules["all_distinct"] = heads.append_column("group", pyarrow.repeat("frozen", len(heads)))
+    return rules
 
 
-def solve_batch(batch: pyarrow.Table, options: dict[str, Any], answer: pyarrow.Schema) -> pyarrow.Table:
-    """Solve the rows of some whole components. Bad input comes back as a row, since Spark would retry an exception."""
+def solve_batch(options: dict[str, Any], batch: pyarrow.Table) -> Iterator[pyarrow.Table]:
+    """Solve the rows of some whole components."""
     batch = batch.combine_chunks()
     kinds, homes = (batch[name].to_numpy() for name in ("kind", "home"))
-    stems = ["source", "id"] if "source_l" in batch.column_names else ["id"]
-    sides = [f"{stem}_{side}" for side in "lr" for stem in stems]
+    stems = stems_of(batch.column_names)
 
     def records(is_left: Any, is_right: Any) -> pyarrow.Table:
         ends = [batch.select([f"{stem}_{side}" for stem in stems]).rename_columns(stems) for side in "lr"]
         return pyarrow.concat_tables([ends[0].filter(is_left), ends[1].filter(is_right)])
 
     is_pair = kinds == Kind.PAIR
-    pairs = batch.drop_columns(["kind", "home", "batch"])
-    rules = {
-        kind.name.lower(): batch.select(sides).filter((kinds == kind) & (homes == Home.BOTH))
-        for kind in (Kind.MUST_LINK, Kind.CANNOT_LINK)
-    }
+    pairs = batch.select([name for name in batch.column_names if name not in ("kind", "home", "batch", "mass")])
+    tables = rule_tables(batch.filter(~is_pair & (homes == Home.BOTH)))
     # A record of a rule may have no pair in this batch.
-    vertices = records(~is_pair & (homes != Home.RIGHT), ~is_pair & (homes != Home.LEFT))
-    if names := source_names(options.get("distinct_source")):
-        present = records(is_pair, is_pair)["source"].unique().to_pylist() + vertices["source"].unique().to_pylist()
-        options = options | {"distinct_source": [name for name in names if name in map(str, present)]}
-    try:
-        result = solve(pairs if is_pair.all() else pairs.filter(is_pair), vertices=vertices, **rules, **options)
-    except ValueError as error:
-        return pyarrow.Table.from_pylist([{"error": str(error)}], answer)
+    tables["vertices"] = records(~is_pair & (homes != Home.RIGHT), ~is_pair & (homes != Home.LEFT))
     # The records of other batches stay alone here, at no cost.
     guests = records(is_pair & (homes == Home.RIGHT), is_pair & (homes == Home.LEFT))
-    clusters = pyarrow.table(result.table)
-    clusters = clusters.join(
-        guests.cast(clusters.select(stems).schema), stems, join_type="left anti", use_threads=False
+    if "mass" in batch.column_names:
+        has_mass = batch["mass"].is_valid()
+        given = records(has_mass, np.zeros(len(batch), bool)).append_column("mass", batch["mass"].drop_null())
+        tables["masses"] = pyarrow.concat_tables([given, guests.append_column("mass", [np.ones(len(guests))])])
+    pairs = pairs if is_pair.all() else pairs.filter(is_pair)
+    result = solve(pairs, **tables, **with_present_sources(options, pairs, tables["vertices"]))
+    yield pyarrow.table(
+        {"cost": [result.cost], "lower_bound": [result.lower_bound], "optimal": [result.status == "optimal"]}
     )
-    totals = {"cost": result.cost, "lower_bound": result.lower_bound, "optimal": result.status == "optimal"}
-    parts = [pyarrow.Table.from_pylist([totals], answer), clusters]
-    return pyarrow.concat_tables(parts, promote_options="permissive").cast(answer)
+    clusters = pyarrow.table(result.table)
+    yield clusters.join(guests.cast(clusters.select(stems).schema), stems, join_type="left anti", use_threads=False)

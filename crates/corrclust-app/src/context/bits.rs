@@ -58,7 +58,6 @@ impl Bits {
 /// The greatest of some positive plain weights that is no outlier. One far score would otherwise make all other
 /// matches look doubtful. An outlier is beyond Tukey's outer fence, and more than twice the upper quartile.
 pub(crate) fn greatest_typical(mut matches: Vec<f64>) -> f64 {
-    const FENCE: f64 = 3.0;
     if matches.is_empty() {
         return 0.0;
     }
@@ -66,6 +65,12 @@ pub(crate) fn greatest_typical(mut matches: Vec<f64>) -> f64 {
         let rank = (quarters * matches.len()).div_ceil(4);
         *matches.select_nth_unstable_by(rank - 1, f64::total_cmp).1
     });
-    let fence = upper + (FENCE * (upper - lower)).max(upper);
+    let fence = outlier_fence(lower, upper);
     matches.into_iter().filter(|&weight| weight <= fence).fold(0.0, f64::max)
+}
+
+/// The greatest positive weight that is no outlier among those with these quartiles.
+pub fn outlier_fence(lower: f64, upper: f64) -> f64 {
+    const FENCE: f64 = 3.0;
+    upper + (FENCE * (upper - lower)).max(upper)
 }

@@ -24,6 +24,7 @@ mod strictness;
 
 use std::sync::{Arc, OnceLock};
 
+pub use bits::outlier_fence;
 pub(crate) use bits::{Bits, greatest_typical};
 use corrclust::{Pair, Problem, Vertex};
 pub(crate) use evidence::{Circumstances, Evidence};

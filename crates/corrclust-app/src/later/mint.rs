@@ -10,6 +10,7 @@ use arrow_schema::DataType;
 use corrclust::Vertex;
 use corrclust_io::Ids;
 use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
 
 use super::Previous;
 
@@ -40,19 +41,47 @@ pub(super) struct Mint<'a> {
     made: HashSet<String>,
 }
 
-impl<'a> Mint<'a> {
-    /// The names are to go in a column of this type.
-    pub fn new(previous: Option<&'a Previous>, ids: &'a Ids, data_type: &DataType) -> Self {
+/// All that new names depend on beside their members. The digests of a job's parts make that of the whole, if their
+/// sums are added with wrapping, and their kinds united.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Digest {
+    /// Of the hashes of all records and their earlier clusters.
+    pub sum: u64,
+    /// A bit for each kind of earlier name that occurs.
+    pub kinds: u8,
+}
+
+impl Digest {
+    const NO_NUMBER: u8 = 1;
+    const NO_UUID: u8 = 2;
+    const TO_BE_RENAMED: u8 = 4;
+
+    pub(crate) fn of(previous: Option<&Previous>, ids: &Ids) -> Self {
         let row = |v: Vertex| match previous {
             Some(previous) => previous.name_of(v).map_or(0, |name| hash((ids.name(v), name))),
             None => hash(ids.name(v)),
         };
         let names = previous.into_iter().flat_map(|previous| &previous.names).map(String::as_str);
-        let rows = (0..ids.len() as Vertex).map(row);
-        let salt = rows.chain(names.clone().map(hash)).fold(0, u64::wrapping_add);
+        let sum = (0..ids.len() as Vertex).map(row).chain(names.clone().map(hash)).fold(0, u64::wrapping_add);
+        let kinds = [
+            (Self::NO_NUMBER, names.clone().any(|name| name.parse::<i128>().is_err())),
+            (Self::NO_UUID, !names.clone().all(is_uuid)),
+            (Self::TO_BE_RENAMED, previous.is_some_and(|previous| previous.is_renamed)),
+        ];
+        Self { sum, kinds: kinds.into_iter().map(|(bit, occurs)| bit * u8::from(occurs)).sum() }
+    }
 
-        let are_all = |test: fn(&str) -> bool| previous.is_some() && names.clone().all(test);
-        let form = if are_all(|name| name.parse::<i128>().is_ok()) || previous.is_none() && data_type.is_numeric() {
+    pub(crate) fn is_renamed(self) -> bool {
+        self.kinds & Self::TO_BE_RENAMED != 0
+    }
+}
+
+impl<'a> Mint<'a> {
+    /// The names are to go in a column of this type.
+    pub fn new(previous: Option<&'a Previous>, ids: &'a Ids, data_type: &DataType, digest: Digest) -> Self {
+        let names = previous.into_iter().flat_map(|previous| &previous.names).map(String::as_str);
+        let (salt, has_none) = (digest.sum, |kind: u8| previous.is_some() && digest.kinds & kind == 0);
+        let form = if has_none(Digest::NO_NUMBER) || previous.is_none() && data_type.is_numeric() {
             let small = names.clone().filter_map(|name| name.parse().ok()).filter(|it| SMALL_NUMBERS.contains(it));
             match data_type {
                 DataType::Int32 | DataType::UInt32 => {
@@ -60,7 +89,7 @@ impl<'a> Mint<'a> {
                 }
                 _ => Form::Number,
             }
-        } else if are_all(is_uuid) || previous.is_none() && *data_type == DataType::FixedSizeBinary(16) {
+        } else if has_none(Digest::NO_UUID) || previous.is_none() && *data_type == DataType::FixedSizeBinary(16) {
             Form::Uuid
         } else {
             Form::Letters

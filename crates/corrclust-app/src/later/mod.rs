@@ -11,6 +11,7 @@ mod tables;
 
 pub(crate) use changes::{Change, ChangeKind};
 pub(crate) use frozen::Frozen;
+pub use mint::Digest;
 pub(crate) use names::Names;
 pub(crate) use previous::Previous;
 pub(crate) use tables::EarlierTables;

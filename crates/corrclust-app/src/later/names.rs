@@ -37,7 +37,8 @@ impl Names {
         });
         let mut mint = None;
         for (label, name) in (0..).zip(&mut texts).filter(|(_, name)| name.is_empty()) {
-            *name = mint.get_or_insert_with(|| Mint::new(previous, ids, &wanted)).name(clustering.members(label));
+            let new = || Mint::new(previous, ids, &wanted, binding.whole.unwrap_or_else(|| dataset.digest()));
+            *name = mint.get_or_insert_with(new).name(clustering.members(label));
         }
         Some(Self::new(texts, wanted))
     }

@@ -22,7 +22,7 @@ pub(crate) struct Previous {
     /// How many records the input no longer has.
     pub gone: usize,
     /// Whether the names must all be replaced, because they hold ids and may not.
-    pub(super) is_renamed: bool,
+    pub is_renamed: bool,
     /// The columns, if the table has types.
     pub(super) columns: Vec<Column>,
 }

@@ -48,11 +48,25 @@ impl EarlierTables {
 
     /// The earlier clusters, and what is frozen of them before any label.
     pub fn bind(self, ids: &Ids, options: &Options) -> Result<(Option<Previous>, Option<Frozen>)> {
-        let Some((records, table)) = self.previous.zip(options.previous.as_ref()) else { return Ok((None, None)) };
-        let mut previous = Previous::new(&records, ids)?;
-        if previous.cluster_count() == 0 && !ids.is_empty() {
+        if let Some((records, table)) = self.previous.as_ref().zip(options.previous.as_ref())
+            && records.iter().next().is_none()
+            && !ids.is_empty()
+        {
             return Err(table.fault(Error::new("there are no earlier clusters here, so every name would be lost")));
         }
+        self.bind_any(ids, options)
+    }
+
+    /// The same for a part of a job, whose records may all be new. The updated ones come as a table of groups.
+    pub fn bind_part(ids: &Ids, options: &Options) -> Result<(Option<Previous>, Option<Frozen>)> {
+        let read = |table: &Option<Table>| table.as_ref().map(|table| read_groups(table, ids)).transpose();
+        let (previous, updated) = (read(&options.previous)?, read(&options.updated)?.unwrap_or_default());
+        Self { previous, deleted: Records::default(), updated }.bind_any(ids, options)
+    }
+
+    fn bind_any(self, ids: &Ids, options: &Options) -> Result<(Option<Previous>, Option<Frozen>)> {
+        let Some((records, table)) = self.previous.zip(options.previous.as_ref()) else { return Ok((None, None)) };
+        let mut previous = Previous::new(&records, ids)?;
         previous.is_renamed = options.opaque_names && records.iter().any(|(id, name)| holds_an_id(name, id, ids));
         let fields = column_types(table)?.into_iter().filter(|field| COLUMNS.contains(&field.name().as_str()));
         previous.columns = fields.map(|field| Column::new(&field)).collect();

@@ -31,7 +31,12 @@ pub struct Strata<'a> {
     joined: JoinedOnly,
     /// The best score first.
     parted: Vec<Pair>,
-    /// How many pairs each stratum has.
+    design: Design,
+}
+
+/// All that an audit needs to know of its strata: how many pairs each has, that of the joined ones first.
+#[derive(Debug)]
+pub struct Design {
     sizes: Vec<u64>,
 }
 
@@ -98,30 +103,63 @@ impl<'a> Strata<'a> {
         let joined = JoinedOnly::all(labels);
         let mut parted: Vec<_> = listed.filter(|pair| labels[pair.u as usize] != labels[pair.v as usize]).collect();
         parted.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then((a.u, a.v).cmp(&(b.u, b.v))));
-        // One giant cluster must not put all parted pairs into one stratum.
-        let mut size = (joined.count().min(parted.len() as u64) / FIRST_STRATUM).max(FIRST_STRATUM);
-        let (mut sizes, mut left) = (vec![joined.count()], parted.len() as u64);
-        while left > 0 {
-            sizes.push(size.min(left));
-            (left, size) = (left.saturating_sub(size), 2 * size);
-        }
-        Self { labels, joined, parted, sizes }
+        Self { labels, design: Design::new(joined.count(), parted.len() as u64), joined, parted }
     }
 
     /// How many pairs each stratum has, that of the joined ones first.
     pub fn sizes(&self) -> &[u64] {
-        &self.sizes
+        self.design.sizes()
     }
 
     /// Draws `limit` pairs, or all if there are fewer. Their order is random, so the first rows are a sample too.
     pub fn draw(&self, limit: usize, seed: u64) -> Vec<Drawn> {
+        let pair = |(stratum, number, chance)| match stratum {
+            0 => Drawn { records: self.joined.pair(number), chance },
+            _ => Drawn { records: ends(&self.parted[number as usize]), chance },
+        };
+        self.design.draw(limit, seed).into_iter().map(pair).collect()
+    }
+
+    /// Takes whether each drawn pair, with its smaller record first, is a match. `None` if a stratum has no answer.
+    pub fn estimate(&self, answers: &HashMap<(Vertex, Vertex), bool>) -> Option<Audit> {
+        let joined =
+            answers.iter().filter(|&(&(u, v), _)| u != v && self.labels[u as usize] == self.labels[v as usize]);
+        let strata = self.sizes().iter().enumerate().skip(1);
+        let strata = strata.flat_map(|(stratum, &size)| std::iter::repeat_n(stratum, size as usize));
+        let parted = strata.zip(&self.parted).filter_map(|(stratum, pair)| Some((stratum, *answers.get(&ends(pair))?)));
+        let audit = self.design.estimate(joined.map(|(_, &is_match)| (0, is_match)).chain(parted))?;
+        Some(Audit { answers: answers.len(), ..audit })
+    }
+
+    /// The listed pairs that are parted, in the order of the strata.
+    pub fn parted(&self) -> impl Iterator<Item = (Vertex, Vertex)> {
+        self.parted.iter().map(ends)
+    }
+}
+
+impl Design {
+    /// For a clustering that joins so many pairs, and parts so many listed ones.
+    pub fn new(joined: u64, parted: u64) -> Self {
+        // One giant cluster must not put all parted pairs into one stratum.
+        let mut size = (joined.min(parted) / FIRST_STRATUM).max(FIRST_STRATUM);
+        let (mut sizes, mut left) = (vec![joined], parted);
+        while left > 0 {
+            sizes.push(size.min(left));
+            (left, size) = (left.saturating_sub(size), 2 * size);
+        }
+        Self { sizes }
+    }
+
+    /// How many pairs each stratum has.
+    pub fn sizes(&self) -> &[u64] {
+        &self.sizes
+    }
+
+    /// For each pair of a sample its stratum, its number among the joined or among the parted ones, and its chance.
+    pub fn draw(&self, limit: usize, seed: u64) -> Vec<(usize, u64, f64)> {
         let (mut rng, mut drawn, mut before) = (Rng::with_seed(seed), Vec::new(), 0);
         for (stratum, (&size, count)) in self.sizes.iter().zip(self.allotment(limit)).enumerate() {
-            let records = |number: u64| match stratum {
-                0 => self.joined.pair(number),
-                _ => ends(&self.parted[(before + number) as usize]),
-            };
-            let pair = |number| Drawn { records: records(number), chance: count as f64 / size as f64 };
+            let pair = |number| (stratum, before + number, count as f64 / size as f64);
             drawn.extend(shuffled(size, &mut rng).take(count as usize).map(pair));
             before += if stratum == 0 { 0 } else { size };
         }
@@ -142,9 +180,15 @@ impl<'a> Strata<'a> {
         counts
     }
 
-    /// Takes whether each drawn pair, with its smaller record first, is a match. `None` if a stratum has no answer.
-    pub fn estimate(&self, answers: &HashMap<(Vertex, Vertex), bool>) -> Option<Audit> {
-        let tallies = self.tallies(answers);
+    /// Takes the stratum of each pair that was answered, and whether it is a match. `None` if one has no answer.
+    pub fn estimate(&self, answers: impl Iterator<Item = (usize, bool)>) -> Option<Audit> {
+        let unasked = |&size: &u64| Tally { unasked: size as f64, ..Tally::default() };
+        let mut tallies: Vec<_> = self.sizes.iter().map(unasked).collect();
+        for (stratum, is_match) in answers {
+            let tally = &mut tallies[stratum];
+            *if is_match { &mut tally.matches } else { &mut tally.others } += 1.0;
+            tally.unasked -= 1.0;
+        }
         if tallies.iter().any(|tally| tally.matches + tally.others == 0.0 && tally.unasked > 0.0) {
             return None;
         }
@@ -175,29 +219,9 @@ impl<'a> Strata<'a> {
             let (value, low, high) = (values[score], quantile(&mut lows, TAIL), quantile(&mut highs, 1.0 - TAIL));
             Estimate { value, low: low.min(value), high: high.max(value) }
         });
-        let (parted_pairs, answers) = (self.parted.len() as u64, answers.len());
+        let parted_pairs = self.sizes[1..].iter().sum();
+        let answers = tallies.iter().map(|tally| (tally.matches + tally.others) as usize).sum();
         Some(Audit { precision, recall, f1, joined_pairs, parted_pairs, answers })
-    }
-
-    fn tallies(&self, answers: &HashMap<(Vertex, Vertex), bool>) -> Vec<Tally> {
-        let unasked = |&size: &u64| Tally { unasked: size as f64, ..Tally::default() };
-        let mut tallies: Vec<_> = self.sizes.iter().map(unasked).collect();
-        let joined =
-            answers.iter().filter(|&(&(u, v), _)| u != v && self.labels[u as usize] == self.labels[v as usize]);
-        let strata =
-            (1..self.sizes.len()).flat_map(|stratum| std::iter::repeat_n(stratum, self.sizes[stratum] as usize));
-        let parted = strata.zip(&self.parted).filter_map(|(stratum, pair)| Some((stratum, answers.get(&ends(pair))?)));
-        for (stratum, &is_match) in joined.map(|(_, is_match)| (0, is_match)).chain(parted) {
-            let tally = &mut tallies[stratum];
-            *if is_match { &mut tally.matches } else { &mut tally.others } += 1.0;
-            tally.unasked -= 1.0;
-        }
-        tallies
-    }
-
-    /// The listed pairs that are parted, in the order of the strata.
-    pub fn parted(&self) -> impl Iterator<Item = (Vertex, Vertex)> {
-        self.parted.iter().map(ends)
     }
 }
 

@@ -18,7 +18,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use audit::{Audit, Drawn, Estimate, Strata};
+pub use audit::{Audit, Design, Drawn, Estimate, Strata};
 pub use clustering::{Clustering, Conflict, Partition};
 pub use confidence::{Cohesion, Margin};
 pub use contest::{Contest, Standing};

@@ -45,7 +45,7 @@ pub enum Repeats {
 
 impl Repeats {
     /// Sorting first makes the rounding independent of the order of the rows.
-    pub(super) fn combine(self, weights: &mut [f64]) -> f64 {
+    pub(crate) fn combine(self, weights: &mut [f64]) -> f64 {
         weights.sort_unstable_by(f64::total_cmp);
         let (least, greatest) = (weights[0], weights[weights.len() - 1]);
         let sum: f64 = weights.iter().sum();

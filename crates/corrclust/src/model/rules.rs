@@ -161,8 +161,13 @@ impl Rules {
 
     /// A contraction that keeps the must-links, with the other rules imposed on it.
     pub(crate) fn contract(&self, instance: &Instance, map: &VertexMap) -> Instance {
+        let sizes = vec![1; if self.limits == Limits::NONE { 0 } else { instance.vertex_count() }];
+        self.contract_with_sizes(instance, map, sizes)
+    }
+
+    /// The same, if each vertex stands for so many records.
+    pub(crate) fn contract_with_sizes(&self, instance: &Instance, map: &VertexMap, sizes: Vec<u32>) -> Instance {
         let count = instance.vertex_count();
-        let sizes = vec![1; if self.limits == Limits::NONE { 0 } else { count }];
         let loads = Loads::new(DistinctSets::new(count, self.memberships()), sizes, self.limits);
         let forbidden = (!self.cannot_link.is_empty()).then(|| instance.forbid(self.cannot_link.iter().copied()));
         forbidden.as_ref().unwrap_or(instance).contract_with(&loads, map.images(), map.count())

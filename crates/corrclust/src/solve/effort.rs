@@ -40,14 +40,15 @@ impl Allowance {
         let of_search = tuning.standard_ticks * size + tuning.base_ticks;
         // On a huge instance, a search as short as a fast run's would gain next to nothing.
         let fast_search = if size > tuning.fast_size { 0 } else { tuning.most_fast_ticks };
+        let open_ticks = settings.work_limit.unwrap_or(u64::MAX);
         match (settings.effort, settings.bound) {
             (Effort::Fast, false) => {
                 let ticks = (tuning.fast_ticks * size).max(3_000_000).min(fast_search);
                 Self { first_round: ticks / 3, search_ticks: ticks, ending: Ending::AtOnce, ..usual }
             }
             (Effort::Fast, true) => Self { shared_ticks: first_round, longest_search: fast_search, ..usual },
-            (_, true) if settings.is_open_ended() => Self { shared_ticks: u64::MAX, ..usual },
-            (_, false) if settings.is_open_ended() => Self { search_ticks: u64::MAX, ..usual },
+            (_, true) if settings.is_open_ended() => Self { shared_ticks: open_ticks, ..usual },
+            (_, false) if settings.is_open_ended() => Self { search_ticks: open_ticks, ..usual },
             (_, false) => Self { search_ticks: of_search, ending: Ending::WhenStalled, ..usual },
             // Seeking a bound must not make the clustering worse, so the search has the ticks that it would have had
             // alone, and a third more for having had them in shorter turns.

@@ -39,6 +39,8 @@ pub struct Settings {
     pub bound: bool,
     /// Stop after this long. A first answer, which takes linear time, is finished even so.
     pub time_limit: Option<Duration>,
+    /// As a time limit, but in ticks of work of about a nanosecond, so that the run repeats exactly.
+    pub work_limit: Option<u64>,
     /// The bytes that the process may hold, the problem included. By default, [`Self::default_memory_limit`].
     pub memory_limit: Option<usize>,
     /// How many threads to use; 0 means one for each core.
@@ -61,6 +63,7 @@ impl Default for Settings {
             effort: Effort::Standard,
             bound: true,
             time_limit: None,
+            work_limit: None,
             memory_limit: None,
             threads: 0,
             seed: 0,
@@ -88,6 +91,7 @@ impl Settings {
         with_effort(effort: Effort);
         with_bound(bound: bool);
         with_time_limit(time_limit: impl Into<Option<Duration>>);
+        with_work_limit(work_limit: impl Into<Option<u64>>);
         with_memory_limit(memory_limit: impl Into<Option<usize>>);
         with_threads(threads: usize);
         with_seed(seed: u64);
@@ -122,12 +126,13 @@ impl Settings {
 
     /// Whether the run goes on until it has a proof, an answer to its budget, or no time left.
     pub(super) fn is_open_ended(&self) -> bool {
-        self.effort == Effort::Exact || self.time_limit.is_some()
+        self.effort == Effort::Exact || self.time_limit.is_some() || self.work_limit.is_some()
     }
 
     /// Whether the result must be the same on any number of threads.
     pub(super) fn is_repeatable(&self) -> bool {
-        self.time_limit.is_none() && (self.effort != Effort::Exact || self.budget.is_some())
+        self.time_limit.is_none()
+            && (self.effort != Effort::Exact || self.budget.is_some() || self.work_limit.is_some())
     }
 }
 

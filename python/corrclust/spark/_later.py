@@ -1,0 +1,135 @@
+"""Labels and frozen clusters as rows of rules."""
+
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import pyarrow
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+
+from .._api import solve
+from ._job import Job, Kind, Later, with_present_sources
+from ._storage import Storage
+from ._tasks import joined
+
+
+def settle(job: Job, later: Later, storage: Storage) -> Job:
+    """The job without its deleted records, and with the rules that a later run adds."""
+    if not (later.labels or later.is_frozen):
+        return job
+    rows = job.rows
+    if later.deleted is not None:
+        if later.updated is not None:
+            job.refuse_any(
+                joined(later.updated, later.deleted, job.stems), "is both deleted and updated; keep it in one list"
+            )
+        rows = storage.checkpoint(_without(job, rows, later.deleted))
+    labels = _resolved(job, rows, later.labels, storage) if later.labels else None
+    parts = [] if labels is None else [labels]
+    if later.is_frozen:
+        frozen = _frozen(job, rows, later)
+        frozen = storage.checkpoint(frozen if labels is None else _revised(job, rows, frozen, labels))
+        parts.append(_held_together(job, frozen))
+        if job.summary["objective"] is None:
+            # Nothing is left to decide on the pairs of two frozen records.
+            rows = _with_both(job, rows, frozen).where(
+                ~Kind.PAIR.rows() | sql.expr("earlier_l is null or earlier_r is null")
+            )
+            rows = rows.select(job.rows.columns)
+    rows = reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), parts, rows)
+    rows = storage.checkpoint(rows, lasting=True)
+    return replace(job, rows=rows, count=rows.count())
+
+
+def _with_both(job: Job, rows: DataFrame, records: DataFrame, how: str = "left") -> DataFrame:
+    """Rows with what a table says of their two records."""
+    for side in "lr":
+        rows = joined(rows, job.as_side(records, side), [f"{stem}_{side}" for stem in job.stems], how)
+    return rows
+
+
+def _without(job: Job, rows: DataFrame, deleted: DataFrame) -> DataFrame:
+    """The partner of a deleted record stays, as a vertex."""
+    marked = _with_both(job, rows, deleted.distinct().withColumn("gone", sql.lit(True)))
+    kept = marked.where("gone_l is null and gone_r is null").select(rows.columns)
+    for side, other in ("lr", "rl"):
+        ends = (sql.col(f"{stem}_{side}").alias(f"{stem}_{end}") for end in "lr" for stem in job.stems)
+        partners = marked.where(f"gone_{side} is null and gone_{other}").select(Kind.VERTEX.cell(), *ends)
+        kept = kept.unionByName(partners, allowMissingColumns=True)
+    return kept
+
+
+def _resolved(job: Job, rows: DataFrame, labels: list[tuple[str, str, bool]], storage: Storage) -> DataFrame:
+    """The labels as must-links and cannot-links. Those of records that have gone are passed over."""
+    kinds = [(left, right, (Kind.MUST_LINK if match else Kind.CANNOT_LINK).value) for left, right, match in labels]
+    named = rows.sparkSession.createDataFrame(kinds, "name_l string, name_r string, kind byte")
+    names = named.select(sql.explode(sql.array("name_l", "name_r")).alias("name"))
+    records = job.records(rows).withColumn("name", job.name_text()).join(names.hint("broadcast"), "name", "semi")
+    if (records := storage.checkpoint(records)).isEmpty():
+        raise ValueError("labels: none of the ids in the labels is in the input")
+    for side in "lr":
+        named = named.join(job.as_side(records, side), f"name_{side}")
+    return storage.checkpoint(named.select("kind", *job.ends))
+
+
+def _frozen(job: Job, rows: DataFrame, later: Later) -> DataFrame:
+    """The records that stay where they are, each with its `earlier` cluster as text."""
+    assert later.previous is not None
+    frozen = later.previous.withColumn("earlier", sql.col("earlier").cast("string"))
+    if later.updated is not None:
+        unknown = joined(later.updated, job.records(rows), job.stems, "anti")
+        job.refuse_any(unknown, "is updated, but neither in the earlier clusters nor in the input")
+    for records in (later.deleted, later.updated):
+        frozen = frozen if records is None else joined(frozen, records, job.stems, "anti")
+    return frozen
+
+
+def _revised(job: Job, rows: DataFrame, frozen: DataFrame, labels: DataFrame) -> DataFrame:
+    """Labels outrank the frozen clusters that they touch. Those are few, so the driver puts them together again."""
+    must_links = rows.where(Kind.MUST_LINK.rows()).select(*job.ends)
+    labelled = job.records(labels)
+    linked = _with_both(job, must_links, labelled.withColumn("is", sql.lit(True))).where("is_l or is_r")
+    labelled = labelled.union(job.records(linked)).distinct()
+    touched = joined(frozen, joined(frozen, labelled, job.stems, "semi").select("earlier"), "earlier", "semi")
+    records = joined(touched, labelled, job.stems, "full").withColumn("is", sql.lit(True))
+    inside = _with_both(job, rows, records, "inner").where(~Kind.PAIR.rows() | sql.expr("earlier_l = earlier_r"))
+    previous, among = (frame.limit(job.task_pairs + 1).toArrow() for frame in (touched, inside))
+    if max(len(previous), len(among)) > job.task_pairs:
+        raise ValueError("labels touch frozen clusters of more than max_component_pairs; run without freeze")
+    if len(previous) == 0:
+        return frozen
+
+    def of_kind(table: pyarrow.Table, kind: Kind, *more: str) -> pyarrow.Table:
+        return table.filter(table["kind"].to_numpy() == kind).select([*job.ends, *more])
+
+    given, vertices = labels.toArrow(), records.select(job.stems).toArrow()
+    answers = given.select(job.ends).append_column("match", [given["kind"].to_numpy() == Kind.MUST_LINK])
+    result = solve(
+        of_kind(among, Kind.PAIR, *({"weight"} & set(among.column_names))),
+        vertices=vertices,
+        must_link=of_kind(among, Kind.MUST_LINK),
+        cannot_link=of_kind(among, Kind.CANNOT_LINK),
+        labels=answers,
+        labels_as_rules=True,
+        previous=previous.rename_columns({"earlier": "cluster_id"}),
+        freeze=True,
+        **with_present_sources(job.options, vertices) | _as_pairs(job),
+    )
+    parts = pyarrow.table(result.table).select(job.stems).cast(vertices.schema).append_column("part", [result.labels])
+    parts = joined(frozen, frozen.sparkSession.createDataFrame(parts), job.stems, "left")
+    # The two prefixes keep the names of parts from those of the other clusters.
+    earlier = sql.coalesce(sql.concat(sql.lit("+"), "part"), sql.concat(sql.lit("="), "earlier"))
+    return parts.select(*job.stems, earlier.alias("earlier"))
+
+
+def _as_pairs(job: Job) -> dict[str, Any]:
+    """The keywords that read a network's edges as plain evidence."""
+    return {} if job.summary["objective"] is None else {"objective": None, "resolution": None, "unlisted": 0}
+
+
+def _held_together(job: Job, frozen: DataFrame) -> DataFrame:
+    heads = frozen.groupBy("earlier").agg(sql.min(sql.struct(*job.stems)).alias("head"))
+    ends = [sql.col(stem).alias(f"{stem}_l") for stem in job.stems]
+    ends += [sql.col("head")[stem].alias(f"{stem}_r") for stem in job.stems]
+    return joined(frozen, heads, "earlier").select(Kind.FROZEN.cell(), *ends)
