@@ -302,3 +302,10 @@ def test_the_arrays_of_a_neighbour_search():
         corrclust.read_neighbors(distances, indices, threshold=2)
     queries = corrclust.read_neighbors(*search.kneighbors([[49]]), scale="distance", threshold=2, two_tables=True)
     assert queries.solve().clusters[0] == [("left", 0), ("right", 4)]
+
+
+def test_an_unweighted_matrix_is_its_pattern_in_any_form():
+    matrix = np.array([[0, 5, 0, 0], [5, 0, 9, 0], [0, 9, 0, 1], [0, 0, 1, 0]])
+    for form in (matrix, matrix > 0, pd.DataFrame(matrix)):
+        result = corrclust.solve(form, unweighted=True)
+        assert (result.clusters, result.cost) == ([[0, 1], [2, 3]], 1)

@@ -253,9 +253,15 @@ pub(crate) fn check_evidence(problem: &Problem, reading: &Reading, options: &Opt
         "no weight is negative (they run from {least} to {most}), so nothing speaks against any merge and the \
          clusters would be the connected components"
     );
-    let mut error = Error::of_kind(ErrorKind::Ambiguous, cause)
-        .advise("if a weight below T means \"different\"", "threshold=T")
-        .advise("if a pair that is not listed is different", "unlisted=-1");
+    let error =
+        Error::of_kind(ErrorKind::Ambiguous, cause).advise("if a weight below T means \"different\"", "threshold=T");
+    // The zeros of a dense matrix are listed, so no weight for unlisted pairs would reach them.
+    let mut error = match reading.format {
+        Format::Matrix if least == 0.0 => {
+            error.advise("if 0 means \"different\", and all else \"the same\"", "unweighted")
+        }
+        _ => error.advise("if a pair that is not listed is different", "unlisted=-1"),
+    };
     if most <= 1.0 {
         error = error
             .advise("if they are probabilities of a match", "scale=probability")

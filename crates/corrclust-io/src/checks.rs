@@ -156,7 +156,8 @@ impl Survey {
         error.retain_advice(|advice| {
             let named = advice.options.iter().find(|(name, _)| name == "scale").and_then(|(_, name)| name.as_ref());
             let Some(scale) = named.and_then(|name| Scale::from_name(name).ok()) else {
-                return !(self.is_matrix && advice.options[0].0 == "unweighted");
+                // Without zeros, a matrix would have an edge everywhere.
+                return !(self.is_matrix && least != 0.0 && advice.options[0].0 == "unweighted");
             };
             let are_usual = [least, most, self_extent].iter().all(|value| scale.usual_values().contains(value));
             are_usual
@@ -304,8 +305,24 @@ pub(crate) fn check_ids(listing: &mut Listing, options: &ReadOptions) -> Result<
         let is_fraction = |id: &&Cow<str>| id.contains('.') && id.parse().is_ok_and(|x: f64| x.fract() != 0.0);
         let fraction = sides.iter().filter(|side| side.iter().all(is_number)).flatten().find(is_fraction);
         let choice = format!("{left},{right}");
-        // Magellan's `ltable_id` and `rtable_id`, and the like.
-        if has_in_first_name(listing, "table") && !ids.has_sources() {
+        if let [_, _, third] = &listing.columns[..]
+            && listing.is_read_by_place
+            && options.weight_column.is_none()
+            && are_weights_like_ids(listing)
+        {
+            let error =
+                Error::ambiguous("the third column is more like the second than the first is, so it may hold ids")
+                    .advise_values("if the weights come last", [("id_columns", Some(&*choice))])
+                    .advise_values("if the ids do", [("id_columns", Some(&*format!("{right},{third}")))]);
+            return shown(error);
+        }
+        // `user_id` and `movie_id` with numbers, unless the lesser always comes first, as it may within one table.
+        let are_two_kinds = listing.hints_at_two_tables
+            && !options.directed
+            && sides.iter().flatten().all(is_number)
+            && listing.pairs.iter().any(|pair| pair.u >= pair.v);
+        // Magellan has `ltable_id` and `rtable_id`.
+        if (are_two_kinds || has_in_first_name(listing, "table")) && !ids.has_sources() {
             let firsts: HashSet<_> = listing.pairs.iter().map(|pair| pair.u).collect();
             if listing.pairs.iter().any(|pair| firsts.contains(&pair.v)) {
                 let error = Error::ambiguous("the two columns share ids, but may count the records of two tables");
@@ -347,6 +364,35 @@ pub(crate) fn check_ids(listing: &mut Listing, options: &ReadOptions) -> Result<
         }
         _ => Ok(()),
     }
+}
+
+/// A hunch that the first column holds a score or the number of the row: the weights are whole numbers that span
+/// much the same range as the second ids, and the first ids do not.
+fn are_weights_like_ids(listing: &Listing) -> bool {
+    /// Fewer pairs have such ranges by chance.
+    const ENOUGH_PAIRS: usize = 4;
+    let (mut firsts, mut seconds, mut weights) = ([Vertex::MAX, 0], [Vertex::MAX, 0], [u64::MAX, 0]);
+    for &Pair { u, v, weight } in &listing.pairs {
+        let whole = weight as u64;
+        if whole as f64 != weight {
+            return false;
+        }
+        firsts = [firsts[0].min(u), firsts[1].max(u)];
+        seconds = [seconds[0].min(v), seconds[1].max(v)];
+        weights = [weights[0].min(whole), weights[1].max(whole)];
+    }
+    // Vertices are numbered in the natural order of their ids, which is not that of negative numbers.
+    let range = |ends: [Vertex; 2]| {
+        let [a, b] = ends.map(|v| listing.ids.id(v).parse::<f64>().ok());
+        Some([a?.min(b?), a?.max(b?)])
+    };
+    let overlap =
+        |a: [f64; 2], b: [f64; 2]| (a[1].min(b[1]) - a[0].max(b[0]) + 1.0) / (a[1].max(b[1]) - a[0].min(b[0]) + 1.0);
+    listing.pairs.len() >= ENOUGH_PAIRS
+        && range(firsts).zip(range(seconds)).is_some_and(|(firsts, seconds)| {
+            let alike = overlap(seconds, weights.map(|weight| weight as f64));
+            alike >= 0.5 && 2.0 * overlap(firsts, seconds) < alike
+        })
 }
 
 fn ask_placeholder(found: &str, meaning: &str) -> Error {

@@ -32,7 +32,7 @@ pub struct ReadOptions {
     pub two_tables: bool,
     /// The column of weights.
     pub weight_column: Option<String>,
-    /// Take every row of a table as an edge, whatever other columns it has.
+    /// Take every row of a table as an edge, whatever other columns it has. In a dense matrix a zero is no edge.
     pub unweighted: bool,
     /// What the weights mean.
     pub scale: Option<Scale>,
@@ -92,10 +92,14 @@ impl ReadOptions {
 
     /// Whether an option says which columns to read, which only a table has.
     pub(crate) fn picks_columns(&self) -> bool {
+        self.names_columns() || self.unweighted
+    }
+
+    /// The same but for `unweighted`, which also suits a matrix.
+    pub(crate) fn names_columns(&self) -> bool {
         self.id_columns.is_some()
             || self.source_columns.is_some()
             || self.weight_column.is_some()
-            || self.unweighted
             || self.layer_column.is_some()
     }
 }

@@ -71,10 +71,15 @@ def is_matrix_frame(frame: Any, options: dict[str, Any]) -> bool:
     """Whether a DataFrame is said to be a matrix, or has the same labels beside it as above it."""
     if options.get("format") == "matrix":
         return True
-    size, picks_columns = len(frame), any(options.get(name) for name in ("id_columns", "weight_column", "unweighted"))
+    size = len(frame)
+    # Only a small frame can be a list of pairs whose rows happen to be numbered as its columns are.
+    may_be_list = size <= 3 and list(frame.columns) == list(range(size))
+    picks_columns = (
+        options.get("id_columns") or options.get("weight_column") or (may_be_list and options.get("unweighted"))
+    )
     if size != len(frame.columns) or size == 0 or picks_columns or _labels(frame.index) != _labels(frame.columns):
         return False
-    if 2 <= size <= 3 and list(frame.columns) == list(range(size)) and not frame.equals(frame.T):
+    if size >= 2 and may_be_list and not frame.equals(frame.T):
         raise ValueError("this DataFrame can be a matrix or a list of pairs: pass its .to_numpy(), or name its columns")
     return True
 

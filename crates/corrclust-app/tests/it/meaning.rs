@@ -232,3 +232,51 @@ fn a_rule_that_its_own_row_denies_is_refused() {
         read(pairs, &with("id_l,id_r,is_match\nb,c,TRUE\n")).is_ok() && read(pairs, &with("b,c,same phone\n")).is_ok()
     );
 }
+
+#[test]
+fn a_whole_score_may_come_before_numbered_ids() {
+    let rows = "9,1,2\n8,2,3\n7,3,4\n6,4,5\n";
+    assert_advice_gives(rows, &plain(Some(7.5)), "1 2 3 4 5 | 1-2:1.5 2-3:0.5 3-4:-0.5 4-5:-1.5 | 0");
+    assert_advice_gives(
+        &format!("votes,one,other\n{rows}"),
+        &plain(Some(8.5)),
+        "1 2 3 4 5 | 1-2:0.5 2-3:-0.5 3-4:-1.5 4-5:-2.5 | 0",
+    );
+    assert_advice_gives("1,1,2\n1,2,3\n-1,3,4\n1,4,5\n", &defaults(), "1 2 3 4 5 | 1-2:1 2-3:1 3-4:-1 4-5:1 | 0");
+    assert_reads("1,2,9\n2,3,8\n3,4,-7\n4,5,6\n", &defaults(), "1 2 3 4 5 | 1-2:9 2-3:8 3-4:-7 4-5:6 | 0");
+    // Weights may be as large as ids.
+    assert_reads("1,2,2\n2,3,5\n3,4,4\n4,5,2\n", &plain(Some(3.0)), "1 2 3 4 5 | 1-2:-1 2-3:2 3-4:1 4-5:-1 | 0");
+}
+
+#[test]
+fn numbers_of_two_kinds_may_count_two_tables() {
+    let linked = "left/1 left/2 right/1 right/3 | left/1-right/3:2 left/2-right/1:-1 | 0";
+    assert_advice_gives("userId,movieId,rating\n1,3,2\n2,1,-1\n", &defaults(), linked);
+    assert_advice_gives("userId,movieId,rating,visits\n1,3,2,7\n2,1,-1,8\n", &defaults(), linked);
+    assert_advice_gives("user_id,friend_id,rating\n1,3,2\n2,1,-1\n", &defaults(), "1 2 3 | 1-2:-1 1-3:2 | 0");
+    assert_reads("user_id,friend_id,rating\n1,2,2\n2,3,-1\n", &defaults(), "1 2 3 | 1-2:2 2-3:-1 | 0");
+    assert_reads("source_id,target_id,rating\n1,3,2\n2,1,-1\n", &defaults(), "1 2 3 | 1-2:-1 1-3:2 | 0");
+}
+
+#[test]
+fn an_unweighted_matrix_has_an_edge_wherever_it_has_no_zero() {
+    let (options, path) = (Options { unweighted: true, ..defaults() }, "1 2 3 4 | 1-2:1 2-3:1 3-4:1 | -1");
+    assert_reads("0,5,0,0\n5,0,2,0\n0,2,0,7\n0,0,7,0\n", &options, path);
+    let stored = "%%MatrixMarket matrix array real symmetric\n4 4\n0\n5\n0\n0\n0\n2\n0\n0\n7\n0\n";
+    assert_reads(stored, &options, path);
+    assert_reads(",a,b,c\na,1,3,\nb,3,1,0\nc,,0,1\n", &options, "a b c | a-b:1 | -1");
+    assert_advice_gives("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", &defaults(), path);
+}
+
+#[test]
+fn what_stands_around_a_side_table_is_no_record() {
+    let folder = Folder::new();
+    let with = |list| Options { vertices: Some(folder.table("ids", list)), ..defaults() };
+    assert_reads("ann bo -1\n", &with("Customers of 2024\n\nid\nann\nzoe\n"), "ann bo zoe | ann-bo:-1 | 0");
+    assert_reads("1 2 -1\n", &with("Customers\nid\n1\n2\n3\n"), "1 2 3 | 1-2:-1 | 0");
+    for list in ["```csv\nid\nann\n```\n", "id\n-----\nann\n"] {
+        assert_refused("ann bo -1\n", &with(list), "border");
+    }
+    let all_distinct = Some(folder.table("groups", "```csv\nid,group\nann,1\nbo,1\n```\n"));
+    assert_refused("ann bo -1\n", &Options { all_distinct, ..defaults() }, "line 5");
+}

@@ -25,6 +25,10 @@ pub struct Listing {
     pub has_verdicts: bool,
     /// Whether they are ratings, which have no natural zero.
     pub(crate) has_ratings: bool,
+    /// Whether nothing but their places says which of three columns are the ids and which the weight.
+    pub(crate) is_read_by_place: bool,
+    /// Whether the names of the ids hint that they are of two tables.
+    pub(crate) hints_at_two_tables: bool,
     /// The scores of records with themselves that are not among the pairs.
     pub(crate) diagonal: Vec<Pair>,
     /// The first pairs as text, to show in a question.
@@ -67,6 +71,8 @@ impl Listing {
             has_percentages: false,
             has_verdicts: false,
             has_ratings: false,
+            is_read_by_place: false,
+            hints_at_two_tables: false,
             diagonal,
             first_rows,
             unlisted,

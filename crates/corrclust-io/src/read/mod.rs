@@ -181,7 +181,8 @@ fn read_text(mut text: Text, extension: &str, options: &ReadOptions) -> Result<L
     let (format, preamble) = detect::format(&mut text, extension, options)?;
     let is_list =
         matches!(format, Format::Table | Format::Multicut | Format::Blast | Format::Konect | Format::Transclust);
-    if options.picks_columns() && !is_list && (format != Format::MatrixMarket || !options.unweighted) {
+    let is_matrix = matches!(format, Format::Matrix | Format::MatrixMarket);
+    if !is_list && (options.names_columns() || options.unweighted && !is_matrix) {
         let cause = format_args!("this is read as {}, which has no columns to choose", format.name());
         return Err(Error::of_kind(ErrorKind::Usage, cause));
     }
@@ -196,7 +197,7 @@ fn read_text(mut text: Text, extension: &str, options: &ReadOptions) -> Result<L
         Format::Table | Format::Multicut | Format::Blast | Format::Konect | Format::Transclust | Format::Matrix => {
             let mut layout = Layout::sniff(&mut text, options.delimiter, Expect::Pairs)?;
             let titles = if options.header == Some(false) { 0 } else { layout.skip_title(&mut text) };
-            let is_open = options.format.is_none() && format == Format::Table && !options.picks_columns();
+            let is_open = options.format.is_none() && format == Format::Table && !options.names_columns();
             let mut listing = if format == Format::Matrix || is_open && matrix::is_certain(&layout)? {
                 matrix::read(text, layout, options)?
             } else {

@@ -15,7 +15,8 @@ const TILE: usize = 32;
 /// Lists the pairs of a matrix, given row by row with NaN for a missing entry. Its ids count from `first`.
 ///
 /// A symmetric matrix, or one with a triangle of nothing but zeros, gives each pair once. Any other square gives both
-/// directions, to be combined like any repeats. If rows and columns are two tables, every entry is a pair.
+/// directions, to be combined like any repeats. If rows and columns are two tables, every entry is a pair. Without weights,
+/// every entry but a zero is an edge.
 pub fn listing(
     format: Format,
     values: &[f64],
@@ -26,6 +27,9 @@ pub fn listing(
     if rows.checked_mul(columns) != Some(values.len()) {
         bail!("{} entries do not make a matrix of {rows} rows and {columns} columns", values.len());
     }
+    let as_edge = |&value: &f64| f64::from(u8::from(value.abs() > 0.0));
+    let edges: Option<Vec<_>> = options.unweighted.then(|| values.iter().map(as_edge).collect());
+    let (values, takes_zeros) = (edges.as_deref().unwrap_or(values), !options.network && !options.unweighted);
     let bipartite = options.two_tables || rows != columns;
     let ids = ids_of([rows, columns], first, bipartite)?;
     let (takes_upper, takes_lower, shape) =
@@ -50,7 +54,7 @@ pub fn listing(
                 let value = values[u * columns + v];
                 if value.is_nan() {
                     missing += 1;
-                } else if value != 0.0 || !options.network {
+                } else if value != 0.0 || takes_zeros {
                     let value = scale.check(value).map_err(|error| error.at_row(u as u64 + 1))?;
                     batch.push(u as u32, (v + if bipartite { rows } else { 0 }) as u32, value)?;
                 }
@@ -58,10 +62,11 @@ pub fn listing(
             Ok(missing)
         },
     )?;
-    let mut listing =
-        Listing { bipartite, is_directed, ..Listing::of_vertices(format, ids, collector.pairs, Some(scale)) };
+    let scale = (!options.unweighted).then_some(scale);
+    let mut listing = Listing { bipartite, is_directed, ..Listing::of_vertices(format, ids, collector.pairs, scale) };
+    let is_full = !options.network || 20 * listing.pairs.len() >= 9 * rows * rows.saturating_sub(1);
     // An adjacency matrix has zeros on its diagonal too, but also elsewhere.
-    if !bipartite && (!options.network || 20 * listing.pairs.len() >= 9 * rows * rows.saturating_sub(1)) {
+    if !bipartite && scale.is_some() && is_full {
         let diagonal = (0..).zip(values.iter().step_by(columns + 1)).filter(|(_, value)| value.is_finite());
         listing.diagonal = diagonal.map(|(v, &value)| Pair::new(v, v, value)).collect();
     }

@@ -9,9 +9,13 @@ use crate::ids::push_name;
 #[cfg(feature = "arrow")]
 use crate::read::batches::{Batches, Sampler};
 use crate::read::open::{self, Opened};
+use crate::read::tables::vocabulary::IDS;
 use crate::read::tables::{Description, Expect, FirstRow, Layout, Names, numbered_names, take_names};
 use crate::text::{Delimiter, Text, is_number, is_plain_comment, number, utf8};
-use crate::{Error, Ids, Result, SideColumns, Table};
+use crate::{Check, Error, Ids, Result, SideColumns, Table};
+
+/// The header of a single column is sought among so many rows.
+const LIST_TITLE_ROWS: usize = 5;
 
 pub(super) struct Sheet<'a> {
     pub ids: &'a Ids,
@@ -97,6 +101,12 @@ impl<'a> Sheet<'a> {
         if !layout.rows.first().is_some_and(|first| is_record(first)) {
             layout.skip_title(&mut text);
         }
+        // Above a single column, a title has the shape of a row, and only the header below it shows what it is.
+        if layout.width() == 1 && ids.types.options.side_header != Some(false) {
+            let mut unknown = layout.rows.iter().take(LIST_TITLE_ROWS).take_while(|row| !is_record(row));
+            let titles = unknown.position(|row| row.len() == 1 && Names::new(row).is(0, IDS));
+            layout.skip_rows(&mut text, titles.unwrap_or(0));
+        }
         let (Some(first), line) = (layout.rows.first(), text.line()) else {
             return Ok((Vec::new(), false, Body::Nothing));
         };
@@ -180,7 +190,13 @@ impl<'a> Sheet<'a> {
                 // Files that were joined end to end repeat their header.
                 let is_header =
                     self.has_names && row.iter().zip(wanted).all(|(cell, &column)| *cell == self.names[column]);
-                if is_header { Ok(()) } else { each(&row, line) }
+                if is_header {
+                    return Ok(());
+                }
+                if let [only] = cells {
+                    check_no_border(utf8(&only.text())?, self.ids)?;
+                }
+                each(&row, line)
             }),
             #[cfg(feature = "arrow")]
             Body::Batches(batches, _) => batches.for_each_wave(wanted, |parts| {
@@ -215,6 +231,16 @@ impl<'a> Sheet<'a> {
             each(&row, line)
         })
     }
+}
+
+/// A row of nothing but marks, such as `-----` or a fence of Markdown, would become a record of its own.
+fn check_no_border(row: &str, ids: &Ids) -> Result<()> {
+    let is_border = row.len() >= 3 && row.bytes().all(|byte| byte.is_ascii_punctuation());
+    if !is_border || ids.find(row).is_some() || ids.types.options.allow.contains(&Check::UnknownIds) {
+        return Ok(());
+    }
+    let cause = format_args!("{} is in no pair, and may be the border of the table; if so, delete it", quote(row));
+    Err(Error::ambiguous(cause).advise("if it is an id", "allow=unknown-ids"))
 }
 
 /// The first choice whose columns a table has. Names are for tables with a header, and numbers for the others.

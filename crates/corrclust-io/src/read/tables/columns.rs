@@ -88,6 +88,13 @@ impl Columns {
         let types = if self.two_tables { types.of_two_tables() } else { types };
         let mut listing = Listing::new(format, pairs, types, self.weights.map(|weights| weights.scale))?;
         listing.columns = self.used().map(|column| names.given[column].clone()).collect();
+        listing.hints_at_two_tables = names.are_of_two_kinds(self.ids);
+        listing.is_read_by_place = matches!(format, Format::Table | Format::Parquet)
+            && self.used().eq(0..3)
+            && self.weights.is_some()
+            && names.weights().is_empty()
+            && !names.name_pairs()
+            && !listing.hints_at_two_tables;
         listing.has_percentages = self.weights.is_some_and(|weights| weights.notation == Notation::Percentage);
         listing.has_verdicts =
             self.weights.is_some_and(|it| names.is(it.column, VERDICTS) || names.is(it.column, "label"));

@@ -41,10 +41,13 @@ pub fn find(table: &Description, values: &[usize], options: &ReadOptions) -> Res
     else {
         let error = Error::ambiguous("it is not certain which two columns hold the ids");
         return Err(table.id_candidates(&free).into_iter().fold(error, |error, two| {
-            error.advise_values(
-                format_args!("for {}", table.show_all(&two)),
-                [("id_columns", Some(&*table.choose(&two)))],
-            )
+            let (shown, choice) = (table.show_all(&two), table.choose(&two));
+            let error = error.advise_values(format_args!("for {shown}"), [("id_columns", Some(&*choice))]);
+            if sources.is_some() || options.two_tables || options.directed || !names.are_of_two_kinds(two) {
+                return error;
+            }
+            let both = [("id_columns", Some(&*choice)), ("two_tables", None)];
+            error.advise_values(format_args!("if {shown} count the records of two tables"), both)
         }));
     };
     if sources.is_none() && !options.two_tables {

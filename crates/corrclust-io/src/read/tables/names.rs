@@ -97,6 +97,15 @@ impl<'a> Names<'a> {
         each(stems).filter_map(of_stem).collect()
     }
 
+    /// A hunch that two columns name different kinds of things: `user_id` and `movie_id`, but not `id_l` and `id_r`.
+    pub fn are_of_two_kinds(&self, two: [usize; 2]) -> bool {
+        let is_kind =
+            |column: usize| self.words[column].len() > 1 && self.words[column].iter().any(|word| word == "id");
+        two.into_iter().all(is_kind)
+            && !self.id_pairs().contains(&two)
+            && self.twins().iter().all(|twins| twins.columns != two)
+    }
+
     /// All twins, in the order of their first columns.
     pub fn twins(&self) -> Vec<Twins> {
         let words = &self.words[..self.words.len().min(TWIN_COLUMNS)];
