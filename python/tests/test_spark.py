@@ -221,7 +221,9 @@ def test_margins_questions_and_an_audit(spark, pairs):
 def test_spark_connect(tmp_path):
     pytest.importorskip("grpc")
     program = """
-import socket, corrclust.spark
+import os, socket, sys, traceback, corrclust.spark
+# Otherwise the server and the client would wait for each other at the end.
+sys.excepthook = lambda *error: (traceback.print_exception(*error), os._exit(1))
 from pyspark.sql import SparkSession
 with socket.socket() as free:
     free.bind(("127.0.0.1", 0))
@@ -231,12 +233,16 @@ settings = {"driver.host": "127.0.0.1", "connect.grpc.binding.address": "127.0.0
             "plugins": "org.apache.spark.sql.connect.SparkConnectPlugin"}
 SparkSession.builder.master("local[2]").config(map={f"spark.{k}": v for k, v in settings.items()}).getOrCreate()
 from pyspark.sql.connect.session import SparkSession as Client
-spark = Client(f"sc://127.0.0.1:{port}")
+os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+spark = Client.builder.remote(f"sc://127.0.0.1:{port}").getOrCreate()
 path = spark.range(70).selectExpr("id as u", "id + 1 as v", "1.0 as weight")
 result = corrclust.spark.solve(path, unlisted=0, max_component_pairs=64)
 print(type(result.clusters).__module__, result.status, set(result.clusters.toArrow()["cluster_id"].to_pylist()))
+sys.stdout.flush()
+os._exit(0)
 """
     settings = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
+    settings["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
     )
