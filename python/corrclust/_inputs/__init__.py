@@ -32,6 +32,7 @@ def own_order(pairs: Any, options: dict[str, Any]) -> list[Any] | None:
 
 def pairs_source(pairs: Any, options: dict[str, Any]) -> tuple[Any, Vocabulary | None]:
     """Convert the pairs, and in `options` the tables that go with them."""
+    source: Any
     vocabulary, order = None, own_order(pairs, options)
     if layers.are_layers(pairs):
         source, vocabulary = layers.from_layers(pairs, options)
