@@ -175,6 +175,16 @@ impl Problem {
         (Instance { main: self.main.as_ref().map(contracted), ..instance }, map)
     }
 
+    /// The same for a problem with no rules, in which only the borders of some connected clusters can still move: the
+    /// vertices whose main pairs all stay within their cluster are contracted.
+    pub(crate) fn border_instance(&self, main: &MainPairs, labels: &[u32]) -> (Instance, VertexMap) {
+        let is_inner = |v: usize| main.at(v as Vertex).iter().all(|&u| labels[u as usize] == labels[v]);
+        let inner = parallel::collect(labels.len(), is_inner);
+        let map = main.pieces(|u, v| inner[u as usize] && inner[v as usize]);
+        let main = Some(Arc::new(main.contract(map.images(), map.count())));
+        (Instance { main, ..map.contract(&self.instance) }, map)
+    }
+
     /// The same weights and rules, with any cluster allowed.
     pub(crate) fn without_main_pairs(&self) -> Self {
         Self { main: None, ..self.clone() }

@@ -162,6 +162,21 @@ impl LiftedRun<'_> {
         self.offer(labels);
     }
 
+    /// Polishes the borders of a plain clustering's pieces. A huge instance then needs no copy.
+    fn connect_borders(&mut self, plain: &[u32]) {
+        let (meter, mut rng) = (Meter::new(u64::MAX, self.context), self.rng.fork());
+        let (labels, ledger) = record(|| {
+            timed(Phase::Search, || {
+                let pieces = self.main.split(plain);
+                let (instance, map) = self.problem.border_instance(self.main, &pieces);
+                let polished = search::polish(&instance, map.project(&pieces), &mut rng, &meter);
+                map.lift(&search::polish(&instance, polished, &mut rng, &meter))
+            })
+        });
+        self.statistics.append(&ledger, self.problem.to_real(1));
+        self.offer(labels);
+    }
+
     /// Takes what is good in an answer to the plain problem.
     fn connect(&mut self, plain: &Solution) {
         self.statistics.include(&plain.statistics);
@@ -169,6 +184,9 @@ impl LiftedRun<'_> {
         self.offer(plain.labels.clone());
         if self.cost <= plain.cost {
             return;
+        }
+        if self.problem.rules().is_empty() && self.problem.instance().size() >= self.settings.tuning.propagation_size {
+            return self.connect_borders(&plain.labels);
         }
         self.search(|run, instance, map, mut best, mut rng| {
             let meter = Meter::new(u64::MAX, run.context);

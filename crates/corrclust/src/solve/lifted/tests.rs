@@ -56,7 +56,10 @@ fn every_effort_agrees_with_brute_force() {
         let problem = lifted_problem(rng, 2 + seed as usize % 7);
         let (best, usual) = (connected_optimum(&problem), Settings::default().with_threads(1).with_seed(seed));
         let start: Vec<_> = problem.instance().vertices().map(|v| rng.u32(..=v)).collect();
+        let mut as_if_huge = usual.clone().with_effort(Effort::Fast);
+        as_if_huge.tuning.propagation_size = 2;
         for settings in [
+            as_if_huge,
             usual.clone().with_effort(Effort::Fast).with_bound(false).with_start(start.clone()),
             usual.clone().with_effort(Effort::Fast),
             usual.clone().with_time_limit(Duration::ZERO),
