@@ -51,6 +51,17 @@ def test_only_a_fair_sample_of_these_clusters_is_scored():
             attempt()
 
 
+@pytest.mark.parametrize("marked", [0, 1])
+def test_an_audit_in_which_only_one_answer_was_marked_is_refused(marked):
+    result = corrclust.solve([(v, v + 1, 1) for v in range(0, 200, 2)])
+    audit = result.review(audit=True).to_pandas()
+    audit["match"] = (audit.index % 2).astype(float)
+    with pytest.raises(ValueError, match="all answers are alike"):
+        result.evaluate(audit=audit.assign(match=audit["match"].where(audit["match"] == marked)))
+    stopped_early = audit.assign(match=pd.Series([float(marked)] * 50))
+    assert result.evaluate(audit=stopped_early)["pairwise_precision"] == marked
+
+
 def test_a_sample_of_entities_counts_merges_with_other_records():
     result = corrclust.solve([("a", "b", 1), ("b", "c", 1), ("x", "y", 1), ("a", "x", -1)])
     truth = {"a": 1, "b": 1}

@@ -63,7 +63,7 @@ fn check_complete(verdicts: &Links, ids: &Ids, listed: impl Iterator<Item = Pair
         quote(&*ids.name(u)),
         quote(&*ids.name(v))
     ));
-    Err(error.advise("if `review` drew them as an audit, give them to `evaluate` as one", "audit"))
+    Err(error.advise("to `evaluate` the answers of an audit", "audit"))
 }
 
 /// `listed` are the pairs of the input.

@@ -66,6 +66,7 @@ impl Clustered<'_> {
                 return Err(fault("an earlier row gives this pair the other answer"));
             }
         }
+        check_blanks(&links)?;
         strata.estimate(&answers).ok_or_else(|| {
             let (answered, rows) = (answers.len(), links.iter().count());
             table.fault(Error::new(format_args!(
@@ -74,6 +75,19 @@ impl Clustered<'_> {
             )))
         })
     }
+}
+
+/// People often mark only the matches, or only the errors. To pass over the other rows would give a precision of 1, or 0.
+fn check_blanks(links: &Links) -> Result<()> {
+    let verdicts = links.verdicts().unwrap_or_default();
+    let Some(last) = verdicts.iter().rposition(Option::is_some) else { return Ok(()) };
+    let Some(skipped) = verdicts[..last].iter().position(Option::is_none) else { return Ok(()) };
+    if verdicts.contains(&Some(true)) && verdicts.contains(&Some(false)) {
+        return Ok(());
+    }
+    let cause = "this pair was skipped and all answers are alike, so a blank may stand for the other answer; enter 1 or \
+                 0 under \"match\" in every row down to the last that was looked at";
+    Err(links.fault(skipped, Error::new(cause)))
 }
 
 /// An audit as a JSON object.
