@@ -53,7 +53,7 @@ def test_only_a_fair_sample_of_these_clusters_is_scored():
 
 @pytest.mark.parametrize("marked", [0, 1])
 def test_an_audit_in_which_only_one_answer_was_marked_is_refused(marked):
-    result = corrclust.solve([(v, v + 1, 1) for v in range(0, 200, 2)])
+    result = corrclust.solve([(v, v + 1, 0.9) for v in range(0, 200, 2)], scale="probability")
     audit = result.review(audit=True).to_pandas()
     audit["match"] = (audit.index % 2).astype(float)
     with pytest.raises(ValueError, match="all answers are alike"):
