@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 import uuid
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -41,6 +42,24 @@ def test_a_deleted_record_leaves_whatever_still_names_it():
     assert [(row[0], row[2]) for row in result.changes] == [("grown", "E2"), ("shrunk", "E1"), ("gone", "E3")]
     assert any('"never"' in note for note in result.problem.summary["notes"])
     assert named(frozen(deleted=["z"])) == {"E1": set("abc"), "E2": set("xy")}
+
+
+def test_the_rules_of_a_deleted_record_are_passed_over():
+    rules = {"must_link": [("b", "n"), ("n", "z")], "cannot_link": [("x", "b"), ("left-before", "a")]}
+    assert spelled(frozen(("n", "x", 3), deleted=["b", "left-before"], **rules)) == "ac|nz|xy"
+    with pytest.raises(ValueError, match="if it has gone, take this row out"):
+        frozen(("n", "x", 3), deleted=["b"], **rules)
+
+
+@pytest.mark.parametrize(
+    ("name", "flag", "cost"),
+    [("lifted", "--lifted", "58.8566"), ("labels", "--labels", "3.1227"), ("distinct", "--all-distinct", "20.96025")],
+)
+def test_a_certificate_of_a_frozen_run_of_release_0_3_verifies_as_it_did(name, flag, cost, command):
+    folder = Path(__file__).parent / "fixtures" / "release-0.3" / "frozen"
+    files = [folder / "pairs.csv", folder / f"{name}-clusters.csv", "--certificate", folder / f"{name}.certificate"]
+    report = command("verify", *files, "--previous", folder / "previous.csv", "--freeze", flag, folder / f"{name}.csv")
+    assert "status optimal" in report and f"cost {cost}" in report
 
 
 def test_a_file_of_labels_whose_records_have_all_gone_stops_no_run():

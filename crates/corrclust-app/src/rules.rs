@@ -2,7 +2,7 @@
 
 use corrclust::{Pair, Problem, Rules, Vertex};
 use corrclust_io::{Error, Ids, Listing, Records, Result, quote, read_groups, read_links};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::labels::{Label, Labels};
@@ -59,12 +59,15 @@ impl RuleTables {
 
     /// Adds the rules of the options to those that the input itself states. [`Binding::settle`] completes them.
     pub fn bind(self, mut rules: Rules, ids: &Ids, options: &Options) -> Result<Binding> {
+        let deleted: HashSet<_> = self.earlier.deleted().collect();
+        let links = |table, same| read_links(table, ids)?.all_of_one_kind(ids, same, |name| deleted.contains(name));
         if let Some(table) = &options.must_link {
-            rules.must_link.extend(read_links(table, ids)?.all_of_one_kind(ids, true)?);
+            rules.must_link.extend(links(table, true)?);
         }
         if let Some(table) = &options.cannot_link {
-            rules.cannot_link.extend(read_links(table, ids)?.all_of_one_kind(ids, false)?);
+            rules.cannot_link.extend(links(table, false)?);
         }
+        drop(deleted);
         rules.sources = sources(ids, options)?;
         let same = sets(&self.all_same, ids);
         (rules.all_distinct, rules.limits) = (sets(&self.all_distinct, ids), limits::of(options));

@@ -94,7 +94,8 @@ impl Scores {
         };
         notes.extend(binding.settle(&ids, &pairs, plain)?);
         // All edges of a network make its objective. Other results are the same whether such pairs are given or not.
-        if let Some(frozen) = binding.frozen().filter(|_| options.objective.is_none()) {
+        let keeps_all = options.objective.is_some() || lifted.is_some() && crate::maths::is_as_released();
+        if let Some(frozen) = binding.frozen().filter(|_| !keeps_all) {
             notes.extend(frozen.pass_over(&mut pairs, "pairs"));
             notes.extend(lifted.as_mut().and_then(|lifted| lifted.freeze(frozen)));
         }

@@ -144,22 +144,33 @@ impl Links {
 
     /// The two vertices of each row. A record that is no vertex is an error.
     pub fn vertices(&self, ids: &Ids) -> Result<Vec<(Vertex, Vertex)>> {
+        self.vertices_except(ids, |_| false)
+    }
+
+    fn vertices_except(&self, ids: &Ids, is_deleted: impl Fn(&str) -> bool) -> Result<Vec<(Vertex, Vertex)>> {
         let find = |name: &str| {
             ids.find(name).ok_or_else(|| match ids.has_sources() && !name.contains('/') {
                 true => {
                     Error::new(format_args!("{} is not a record; in a link job, write each as SOURCE/ID", quote(name)))
                 }
-                false => Error::new(format_args!("{} is in no pair", quote(name)))
+                false => Error::new(format_args!("{} is in no pair; if it has gone, take this row out", quote(name)))
                     .advise("to list it as a record all the same", "vertices"),
             })
         };
         let both = |[u, v]: [&str; 2]| Ok((find(u)?, find(v)?));
-        self.iter().enumerate().map(|(row, names)| both(names).map_err(|error| self.fault(row, error))).collect()
+        let rows = self.iter().enumerate().filter(|(_, names)| !names.iter().any(|name| is_deleted(name)));
+        rows.map(|(row, names)| both(names).map_err(|error| self.fault(row, error))).collect()
     }
 
     /// The same for a table of must-links (`same`) or cannot-links, whose verdicts must all agree with that.
-    pub fn all_of_one_kind(&self, ids: &Ids, same: bool) -> Result<Vec<(Vertex, Vertex)>> {
-        self.check_kind(same).and_then(|()| self.vertices(ids))
+    /// The rows of deleted records are passed over.
+    pub fn all_of_one_kind(
+        &self,
+        ids: &Ids,
+        same: bool,
+        is_deleted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(Vertex, Vertex)>> {
+        self.check_kind(same).and_then(|()| self.vertices_except(ids, is_deleted))
     }
 
     pub(super) fn check_kind(&self, same: bool) -> Result<()> {

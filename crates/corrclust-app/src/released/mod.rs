@@ -1,5 +1,7 @@
 //! The weights that the certificates of earlier releases speak of.
 
+mod rules;
+
 use corrclust::Problem;
 use corrclust_io::{Result, Scale};
 
@@ -21,9 +23,10 @@ impl std::fmt::Debug for Origin {
 }
 
 impl Dataset {
-    /// Keeps `read`, which gave this dataset, if earlier releases may have rounded its weights otherwise.
+    /// Keeps `read`, which gave this dataset, if earlier releases may have made another problem of the input.
     pub fn keep_origin(&mut self, options: &Options, read: impl Fn(&Options) -> Result<Self> + Send + Sync + 'static) {
-        if self.reading.scale.is_some_and(|scale| scale != Scale::Linear || options.threshold.is_some()) {
+        let is_rounded = self.reading.scale.is_some_and(|scale| scale != Scale::Linear || options.threshold.is_some());
+        if is_rounded || options.freeze && options.lifted.is_some() {
             let options = Options { threads: 1, ..options.clone() };
             self.origin = Some(Origin(Box::new(move || read(&options))));
         }
@@ -40,20 +43,22 @@ impl Dataset {
                 && again.problem.rules() == self.problem.rules()
                 && again.ids.len() == self.ids.len()
         };
-        if is_of(found.as_ref().map_or(&self.problem, |(problem, _)| problem), certificate)
+        if self.is_of(found.as_ref().map_or(&self.problem, |(problem, _)| problem), certificate)
             || !read().is_ok_and(is_unchanged)
         {
             return Ok(found);
         }
-        // Those releases took the platform's logarithms, and scores in single precision as they were.
+        // Those releases took the platform's logarithms, and scores in single precision as they were. Beside lifted
+        // pairs, they kept the pairs of frozen records, and refused a frozen cluster that those did not connect.
         maths::as_released(|| {
-            let again = read()?;
+            let Ok(again) = read() else { return Ok(found) };
             let older = again.problem_by_older_rule(certificate)?;
-            let older = older.unwrap_or((
-                again.problem,
-                "this certificate speaks of the weights as an earlier release rounded them",
-            ));
-            Ok(is_of(&older.0, certificate).then_some(older).or(found))
+            let note = match again.binding.frozen().and(again.problem.lifted_pairs()) {
+                Some(_) => "this certificate speaks of the pairs of frozen records too, as release 0.3 did",
+                None => "this certificate speaks of the weights as an earlier release rounded them",
+            };
+            let older = older.unwrap_or((again.problem, note));
+            Ok(self.is_of(&older.0, certificate).then_some(older).or(found))
         })
     }
 
@@ -67,7 +72,7 @@ impl Dataset {
             let note = "a certificate of release 0.2 or earlier speaks of the plain weights";
             return Ok(Some((self.binding.impose(plain, &self.ids)?, note)));
         }
-        let is_of = |problem: &Problem| is_of(problem, certificate);
+        let is_of = |problem: &Problem| self.is_of(problem, certificate);
         if version > VERSION_OF_0_3 || context.strictness != Strictness::USUAL || is_of(&self.problem) {
             return Ok(None);
         }
@@ -84,8 +89,17 @@ impl Dataset {
         }
         Ok(None)
     }
-}
 
-fn is_of(problem: &Problem, certificate: &[u8]) -> bool {
-    !matches!(verify_certificate(problem, certificate), Err(CertificateError::OtherProblem))
+    /// Whether a certificate of an earlier release has the fingerprint of this problem.
+    fn is_of(&self, problem: &Problem, certificate: &[u8]) -> bool {
+        let fits = |problem: &Problem| {
+            !matches!(verify_certificate(problem, certificate), Err(CertificateError::OtherProblem))
+        };
+        if problem.rules().all_distinct.is_empty() {
+            return fits(problem);
+        }
+        // With such groups, the checker would let any fingerprint pass.
+        let restated = rules::restated(problem, self.binding.frozen());
+        restated.and_then(|rules| problem.clone().with_rules(rules).ok()).is_some_and(|problem| fits(&problem))
+    }
 }
