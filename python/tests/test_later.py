@@ -62,6 +62,12 @@ def test_a_certificate_of_a_frozen_run_of_release_0_3_verifies_as_it_did(name, f
     assert "status optimal" in report and f"cost {cost}" in report
 
 
+def test_a_frozen_cluster_that_is_named_after_the_record_na_stays_whole():
+    earlier = {"NA": "NA", "eve": "NA", "a": "a"}
+    result = corrclust.solve(odds(("n", "a", 5)), previous=earlier, freeze=True)
+    assert named(result) == {"NA": {"NA", "eve"}, "a": {"a", "n"}}
+
+
 def test_a_file_of_labels_whose_records_have_all_gone_stops_no_run():
     assert frozen(deleted=["a", "b"], labels=[("a", "b", 0)]).problem.summary["labels"]["gone"] == 1
 

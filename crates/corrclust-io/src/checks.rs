@@ -404,9 +404,11 @@ fn ask_placeholder(found: &str, meaning: &str) -> Error {
 /// Empties the clusters or groups that stand for none. `noise` gives what takes the place of -1 in a row.
 pub(crate) fn check_clusters(records: Records, ids: &Ids, noise: fn(usize) -> String) -> Result<Records> {
     let choice = ids.types.options.placeholders;
-    // Our own clusters are named after a member, whatever that is called.
-    let is_none =
-        |value: &str| (PLACEHOLDERS.contains(&value) || is_missing(value.as_bytes())) && ids.find(value).is_none();
+    // Our own clusters are named after a member, whatever that is called. A day's pairs need not have that member.
+    let may_be_none = |value: &str| PLACEHOLDERS.contains(&value) || is_missing(value.as_bytes());
+    let namesakes = records.iter().filter(|&(name, value)| name == value && may_be_none(value));
+    let namesakes: HashSet<_> = namesakes.map(|(name, _)| name.to_owned()).collect();
+    let is_none = |value: &str| may_be_none(value) && ids.find(value).is_none() && !namesakes.contains(value);
     let values = || records.iter().map(|(_, value)| value).filter(|value| !value.is_empty());
     if choice == Some(Placeholders::Names) || !values().any(is_none) {
         return Ok(records);
