@@ -62,3 +62,18 @@ def test_the_command_refuses_what_cannot_be_met_and_verifies_the_rest(command, t
     assert "no hard rules" in command(
         "kernelize", "pairs.csv", "--max-size", 3, "-o", "kernel.gr", "--trace", "t", status=2
     )
+
+
+def test_an_exact_run_proves_that_the_limits_cannot_be_met():
+    with pytest.raises(ValueError, match="ruled out every one"):
+        corrclust.solve([("a", "b", 1), ("b", "c", 1)], cannot_link=[("a", "b")], min_size=2, unlisted=-1, exact=True)
+
+
+def test_a_fast_run_goes_on_until_it_has_two_camps():
+    rng = np.random.default_rng(0)
+    pairs = {(int(u), int(v)): int(rng.choice([-1, 1])) for u, v in rng.integers(0, 600, (1500, 2)) if u < v}
+    apart = [(v, v + 1) for v in range(30) if v % 3 != 2]
+    edges = [(u, v, weight) for (u, v), weight in pairs.items()]
+    result = corrclust.solve(edges, vertices=range(600), unlisted=0, cannot_link=apart, max_clusters=2, fast=True)
+    assert len(result.clusters) == 2
+    assert all((u in result.clusters[0]) != (v in result.clusters[0]) for u, v in apart)

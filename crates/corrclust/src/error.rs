@@ -128,7 +128,7 @@ pub enum Infeasible {
     SizesCross { min_size: u32, max_size: u32 },
     #[error("a cluster must have at least {min_size} records, but there are only {records}")]
     TooFewRecords { records: u32, min_size: u32 },
-    #[error("{records} records do not fit into {max_clusters} clusters of at most {max_size}")]
+    #[error("{records} records do not fit into {max_clusters} cluster{} of at most {max_size}", if *max_clusters == 1 { "" } else { "s" })]
     TooManyRecords { records: u32, max_size: u32, max_clusters: u32 },
     #[error("{records} records cannot be divided into clusters of {min_size} to {max_size}")]
     Indivisible { records: u32, min_size: u32, max_size: u32 },

@@ -17,6 +17,7 @@ pub struct Clustering<'a> {
     pub(super) totals: OnceLock<ClusterTotals>,
     pub(super) obstacles: OnceLock<Obstacles>,
     pub(super) joints: OnceLock<Vec<bool>>,
+    pub(super) with_room: OnceLock<Vec<Label>>,
 }
 
 /// The labels of a clustering and the members of each cluster. A clone shares them.
@@ -79,6 +80,7 @@ impl<'a> Clustering<'a> {
             totals: OnceLock::new(),
             obstacles: OnceLock::new(),
             joints: OnceLock::new(),
+            with_room: OnceLock::new(),
         })
     }
 

@@ -1,8 +1,11 @@
 //! Why one record is where it is: the evidence for its cluster, and the price of every other place.
 
 use super::{Clustering, Evidence, Rule};
-use crate::Label;
-use crate::{Error, Pair, Vertex};
+use crate::model::Mass;
+use crate::{Error, Label, Pair, Vertex};
+
+/// Of the clusters that a record has no pair with, it is tried in this many of the lightest.
+const STRANGERS: usize = 32;
 
 /// A place that one record could take while all others stay.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +27,8 @@ pub struct Placement {
     pub record: Vertex,
     /// The evidence between it and the rest of its cluster.
     pub evidence: Evidence,
-    /// Standing alone, and joining each cluster that it has a listed pair with; cheapest first.
+    /// Standing alone, and joining each cluster that it has a listed pair with; cheapest first. Where a limit bars
+    /// standing alone, the cheapest of the other clusters is there too.
     pub moves: Vec<Move>,
 }
 
@@ -57,7 +61,29 @@ impl Clustering<'_> {
         });
         let alone = (self.members(own).len() > 1)
             .then(|| step(None, Evidence::default(), tie.or(self.bar_to_standing_alone())));
-        Placement { record, evidence, moves: alone.into_iter().chain(joins).collect() }
+        let mut moves: Vec<_> = alone.into_iter().chain(joins).collect();
+        // Standing alone never costs more than joining strangers, so those matter only where it is barred.
+        if tie.is_none() && self.bar_to_standing_alone().is_some() {
+            let is_strange =
+                |label: &&Label| **label != own && outside.binary_search_by_key(*label, |it| it.0).is_err();
+            let strangers = self.with_room().iter().filter(is_strange).take(STRANGERS);
+            let open = strangers.filter(|&&label| self.bar(&[record], label).is_none()).map(|&label| {
+                step(Some(self.members(label)[0]), self.evidence(&[record], label, std::iter::empty()), None)
+            });
+            moves.extend(open.min_by(|a, b| a.extra_cost.total_cmp(&b.extra_cost)));
+        }
+        Placement { record, evidence, moves }
+    }
+
+    /// The clusters below the largest size, by rising mass.
+    fn with_room(&self) -> &[Label] {
+        self.with_room.get_or_init(|| {
+            let (instance, max_size) = (self.problem.instance(), self.problem.rules().limits.max_size as usize);
+            let mut labels: Vec<Label> =
+                (0..).zip(self.sizes()).filter(|&(_, size)| size < max_size).map(|(label, _)| label).collect();
+            labels.sort_by_cached_key(|&label| self.members(label).iter().map(|&v| instance.mass(v)).sum::<Mass>());
+            labels
+        })
     }
 
     /// The evidence between a record and the other members of a cluster, in the time of the shorter list.

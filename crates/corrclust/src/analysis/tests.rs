@@ -286,6 +286,13 @@ fn a_move_is_blocked_just_if_it_breaks_a_limit_or_an_all_distinct_group() {
         let clustering = Clustering::new(&problem, &solution.labels).unwrap();
         for (v, margin) in (0..).zip(clustering.margins()) {
             assert!(margin.extra_cost >= 0.0, "{seed}: no move that keeps the rules gains");
+            if clustering.cluster_of(v).len() > 1 {
+                let moved = |label| (0..).zip(&solution.labels).map(|(u, &l)| if u == v { label } else { l }).collect();
+                let others = (0..=solution.clusters as u32).filter(|&label| label != solution.labels[v as usize]);
+                let allowed = others.map(moved).filter(|moved: &Vec<_>| problem.allows(moved));
+                let least = allowed.map(|moved| problem.cost(&moved)).fold(f64::INFINITY, f64::min);
+                assert_eq!(solution.cost + margin.extra_cost, least, "{seed}: the margin is that of the best move");
+            }
             for step in clustering.placement(v).unwrap().moves {
                 let mut moved = solution.labels.clone();
                 moved[v as usize] = step.to.map_or(solution.clusters as u32, |member| moved[member as usize]);

@@ -190,6 +190,8 @@ impl Cutting {
         let has_failed = self.judge_trial(is_stalled, gap, meter);
         match self.stage {
             Stage::Branch => return !is_stalled,
+            // No clustering is known, and there may be none. Then the bound rises for ever, and only a tree can tell.
+            _ if gap > (INFEASIBLE / 2) as f64 => return self.pace.len() <= meter.tuning().plain_window,
             Stage::Semidefinite if has_failed => self.end_trial(rng, meter),
             Stage::Semidefinite if is_stalled => return self.grow_blocks(gap, rng, meter),
             _ if self.deserves_trial(is_stalled, gap, meter) => self.begin_trial(rng, meter),

@@ -6,8 +6,7 @@
 use std::time::Instant;
 
 use super::{Control, Effort, Progress, Settings, Solution, Status, run};
-use crate::Label;
-use crate::{Error, Problem};
+use crate::{Error, Infeasible, Label, Problem};
 
 /// The caller has `held` bytes beside the problem.
 pub(super) fn solve(problem: &Problem, settings: &Settings, held: usize, control: Control) -> Result<Solution, Error> {
@@ -46,7 +45,15 @@ pub(super) fn solve(problem: &Problem, settings: &Settings, held: usize, control
         _ = control.progress.inspect(|report| report(Progress { seconds: elapsed + now.seconds, ..now }))
     };
     let control = Control { progress: control.progress.and(Some(&report)), ..control };
-    let mut whole = run(problem, &going_on(start.as_ref().unwrap_or(&free.labels)), held, free.lower_bound, control)?;
+    let start = start.as_ref().unwrap_or(&free.labels);
+    let attempt = |settings: Settings| run(problem, &settings, held, free.lower_bound, control);
+    let mut whole = match attempt(going_on(start)) {
+        // Any answer is better than a quick failure.
+        Err(Error::Infeasible(Infeasible::NoneFound)) if settings.effort == Effort::Fast => {
+            attempt(Settings { effort: Effort::Standard, bound: true, ..going_on(start) })?
+        }
+        outcome => outcome?,
+    };
     whole.statistics.include(&free.statistics);
     whole.history.iter_mut().for_each(|progress| progress.seconds += elapsed);
     whole.seconds += elapsed;
