@@ -92,3 +92,71 @@ def test_explanations_weigh_the_pairs_of_a_directed_network_and_kernels_refuse_i
     for refused in (problem.stats, lambda: corrclust.kernelize(problem)):
         with pytest.raises(ValueError, match="directed or layered"):
             refused()
+
+
+CPM = {"objective": "cpm", "resolution": 0}
+TRIANGLE = np.array([[0, 0.1, 0.2], [0.1, 0, 0.3], [0.2, 0.3, 0]])
+
+
+def test_each_layer_is_asked_for_its_weights():
+    first, second = nx.Graph([(0, 1, {"weight": 2})]), nx.Graph([(1, 2, {"strength": 50})])
+    with pytest.raises(ValueError, match="they have 'strength'"):
+        corrclust.read([first, second], **CPM)
+    assert corrclust.solve([first, second], **CPM, unweighted=True).cpm == 2
+    assert corrclust.solve([first, nx.path_graph(3), nx.Graph()], **CPM).cpm == 4
+
+
+def test_layers_must_agree_on_what_a_vertex_is():
+    twice, named = (igraph.Graph([(0, 1), (1, 2)], vertex_attrs={"name": list(names)}) for names in ("aab", "abc"))
+    unnamed = igraph.Graph([(0, 1), (1, 2)])
+    with pytest.raises(ValueError, match="two vertices have one name"):
+        corrclust.read([named, twice], **CPM)
+    for layers in ([unnamed, named], [named, unnamed], [nx.path_graph("abc"), unnamed]):
+        with pytest.raises(ValueError, match="some layers name their vertices"):
+            corrclust.read(layers, **CPM)
+    assert corrclust.solve([unnamed, nx.path_graph(3)], **CPM).clusters == [[0, 1, 2]]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, lambda one: [one]], ids=["dense", "sparse", "list"])
+def test_rounding_gives_a_matrix_no_direction(form, dtype):
+    def is_directed(upper, lower):
+        matrix = np.array([[0, upper, 0], [lower, 0, 1], [0, 1, 0]], dtype)
+        return corrclust.read(form(matrix), **CPM).summary["directed"]
+
+    assert not any(is_directed(value, np.nextafter(value, dtype(9))) for value in np.array([0.1, 4], dtype))
+    assert is_directed(0.1, 0.1001) and is_directed(5_000_000, 5_000_001)
+
+
+def test_a_list_of_matrices_is_read_as_one_matrix_is():
+    lopsided = TRIANGLE + np.triu(TRIANGLE)
+    with pytest.raises(ValueError, match="this network is directed"):
+        corrclust.read([lopsided], **CPM, directed=False)
+    for door in (sparse.csr_array(lopsided), [sparse.csr_array(lopsided)], [lopsided]):
+        assert corrclust.solve(door, **CPM, unweighted=True).cpm == 3
+    lopsided[1, 2] = np.nan
+    with pytest.raises(ValueError, match=r"NaN at \[1, 2\]"):
+        corrclust.read([sparse.csr_array(lopsided)], **CPM)
+
+
+def test_lists_that_cannot_be_layers_are_told_why():
+    with pytest.raises(TypeError, match="bipartite: the layers"):
+        corrclust.read([TRIANGLE, TRIANGLE], **MODULARITY, bipartite=True)
+    with pytest.raises(TypeError, match="give matrices as arrays"):
+        corrclust.read([pd.DataFrame(TRIANGLE)] * 2, **MODULARITY)
+
+
+def test_only_a_nearly_full_directed_matrix_may_be_distances():
+    rng = np.random.default_rng(0)
+    full = rng.uniform(1, 9, (30, 30)) * (1 - np.eye(30))
+    assert corrclust.read(full * (rng.random((30, 30)) < 0.6), **MODULARITY).summary["directed"]
+    with pytest.raises(ValueError, match="low may mean"):
+        corrclust.read(full, **MODULARITY)
+
+
+def test_a_light_loop_is_no_diagonal_of_distances(command, tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target,weight\n0,0,0.001\n0,1,4\n1,2,1900\n1,0,1\n")
+    printed = command("solve", "edges.csv", "--objective", "modularity")
+    assert "repeats combined" in printed and "loops dropped" not in printed
+    with pytest.raises(ValueError, match="low may mean"):
+        corrclust.read([(0, 0, 0), (1, 1, 0), (2, 2, 0), (0, 1, 4), (1, 2, 1900)], **MODULARITY)

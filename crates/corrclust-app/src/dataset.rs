@@ -188,10 +188,9 @@ impl Dataset {
         }
         let (repeats, loops) = self.cleaned();
         if repeats + loops > 0 {
-            lines.push((
-                "cleaned",
-                format!("{repeats} repeats combined by {}, {loops} loops dropped", reading.repeats.name()),
-            ));
+            // A network keeps its loops.
+            let dropped = if reading.quality.is_some() { String::new() } else { format!(", {loops} loops dropped") };
+            lines.push(("cleaned", format!("{repeats} repeats combined by {}{dropped}", reading.repeats.name())));
         }
         lines.extend(self.describe_linkage());
         lines.extend(self.describe_limits());

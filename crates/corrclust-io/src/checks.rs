@@ -107,6 +107,8 @@ pub struct Survey {
     has_percentages: bool,
     has_ratings: bool,
     is_matrix: bool,
+    /// Whether most records have a score with themselves.
+    has_diagonal: bool,
     may_be_two_tables: bool,
     /// Whether the names of the ids hint at that.
     is_sided: bool,
@@ -132,6 +134,7 @@ impl Survey {
             has_percentages,
             has_ratings,
             is_matrix,
+            has_diagonal: 2 * figures.self_scored > ids.len(),
             may_be_two_tables,
             is_sided,
             first_rows,
@@ -196,8 +199,9 @@ impl Survey {
             return None;
         }
         if figures.has_zero_diagonal() {
-            // Zero may as well stand for "not filled in", so a scale that was given settles it.
-            let is_open = !scale.is_low() && options.scale.is_none();
+            // Zero may as well stand for "not filled in", so a scale that was given settles it. In a network, a few
+            // light loops are edges like any other.
+            let is_open = !scale.is_low() && options.scale.is_none() && (!options.network || self.has_diagonal);
             let cause = "no value is below that of a record with itself, so low may mean \"the same\"";
             return (is_open && range[0] >= 0.0 && !figures.are_flags())
                 .then(|| ask_scale(Error::ambiguous(cause), range[0], options));

@@ -27,7 +27,12 @@ def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabul
 
 def igraph_records(graph: Any) -> list[Any]:
     """The vertices' `name`s if they have them, and otherwise their numbers."""
-    return listed(graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount()))
+    if "name" not in graph.vs.attributes():
+        return list(range(graph.vcount()))
+    names = listed(graph.vs["name"])
+    if len(set(names)) < len(names):
+        raise ValueError("two vertices have one name; make the names unique, or delete the attribute")
+    return names
 
 
 def from_igraph(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
@@ -39,8 +44,6 @@ def from_igraph(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabular
         prepare(graph.is_directed(), names, options)
         others = [(name, column(values)) for name, values in attributes.items()]
         return Columns([("id_l", ends[0]), ("id_r", ends[1]), *others]), None
-    if len(set(names)) < len(names):
-        raise ValueError("two vertices have one name; make the names unique, or delete the attribute")
     left, right = ([names[vertex] for vertex in side] for side in ends.tolist())
     return from_columns(left, right, attributes, prepare(graph.is_directed(), names, options))
 

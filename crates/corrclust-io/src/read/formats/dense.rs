@@ -3,7 +3,7 @@
 use corrclust::{Pair, parallel};
 use hashbrown::HashMap;
 
-use super::sparse::{ASYMMETRIC_NETWORK, ids_of};
+use super::sparse::{ASYMMETRIC_NETWORK, are_alike, ids_of};
 use crate::error::{bail, quote};
 use crate::ids::{Collector, IdTypes, TWO_TABLES};
 use crate::read::Listing;
@@ -33,7 +33,7 @@ pub fn listing(
     let bipartite = options.two_tables || rows != columns;
     let ids = ids_of([rows, columns], first, bipartite)?;
     let (takes_upper, takes_lower, shape) =
-        if bipartite || options.directed { (true, true, None) } else { triangles(values, rows) };
+        if bipartite || options.directed { (true, true, None) } else { triangles(values, rows, options.network) };
     let is_directed = options.network && !bipartite && !options.directed && takes_upper && takes_lower;
     let shape = if is_directed { Some(ASYMMETRIC_NETWORK) } else { shape };
     let (scale, takes_diagonal) = (options.chosen_scale(), bipartite || options.network);
@@ -64,7 +64,8 @@ pub fn listing(
     )?;
     let scale = (!options.unweighted).then_some(scale);
     let mut listing = Listing { bipartite, is_directed, ..Listing::of_vertices(format, ids, collector.pairs, scale) };
-    let is_full = !options.network || 20 * listing.pairs.len() >= 9 * rows * rows.saturating_sub(1);
+    let places = rows * rows.saturating_sub(1) / if takes_upper && takes_lower { 1 } else { 2 };
+    let is_full = !options.network || 10 * listing.pairs.len() >= 9 * places;
     // An adjacency matrix has zeros on its diagonal too, but also elsewhere.
     if !bipartite && scale.is_some() && is_full {
         let diagonal = (0..).zip(values.iter().step_by(columns + 1)).filter(|(_, value)| value.is_finite());
@@ -128,14 +129,15 @@ pub fn not_square(rows: impl std::fmt::Display, columns: usize) -> Error {
 }
 
 /// Whether to take the upper and the lower triangle, and a note on why.
-fn triangles(values: &[f64], size: usize) -> (bool, bool, Option<&'static str>) {
+fn triangles(values: &[f64], size: usize, is_network: bool) -> (bool, bool, Option<&'static str>) {
     let tiles = (0..size).step_by(TILE).collect();
     let found = parallel::map(tiles, values.len() as u64, |first: usize| {
         let (mut differ, mut has_upper, mut has_lower) = (false, false, false);
         for v in first..size {
             for u in first..v.min(first + TILE) {
                 let (upper, lower) = (values[u * size + v], values[v * size + u]);
-                differ |= upper != lower && !(upper.is_nan() && lower.is_nan());
+                let are_same = upper == lower || upper.is_nan() && lower.is_nan();
+                differ = differ || !(are_same || is_network && are_alike(upper, lower));
                 has_upper |= upper.abs() > 0.0;
                 has_lower |= lower.abs() > 0.0;
             }

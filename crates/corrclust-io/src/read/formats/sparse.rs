@@ -77,11 +77,21 @@ fn is_symmetric(pairs: &[Pair], size: usize, is_by_columns: bool) -> bool {
     (0..pairs.len() as u32).rev().for_each(|index| next[place(&pairs[index as usize]).0 as usize] = index);
     let mut is_mirrored = |pair: &Pair, line: Vertex| {
         next[line as usize] += 1;
-        pairs.get(next[line as usize] as usize - 1) == Some(&Pair::new(pair.v, pair.u, pair.weight))
+        let mirror = pairs.get(next[line as usize] as usize - 1);
+        mirror.is_some_and(|it| (it.u, it.v) == (pair.v, pair.u) && are_alike(it.weight, pair.weight))
     };
     let after = pairs.iter().filter(|pair| place(pair).0 < place(pair).1);
     2 * after.clone().count() == pairs.iter().filter(|pair| pair.u != pair.v).count() && { after }
         .all(|pair| is_mirrored(pair, place(pair).1))
+}
+
+/// Whether two entries differ by rounding at most, as across the diagonal of a computed kernel. That is no direction.
+///
+/// Single precision gets a wider margin, but counts that differ by 1 are never alike. Python's layers do the same.
+pub fn are_alike(a: f64, b: f64) -> bool {
+    let is_single = |value: f64| f64::from(value as f32) == value;
+    let margin = || if is_single(a) && is_single(b) && (a - b).abs() < 1.0 { 1e-6 } else { 1e-12 };
+    a == b || (a - b).abs() <= margin() * a.abs().min(b.abs())
 }
 
 /// The ids of the rows and, if they are another table, of the columns.
