@@ -44,6 +44,16 @@ def test_a_deleted_record_leaves_whatever_still_names_it():
     assert named(frozen(deleted=["z"])) == {"E1": set("abc"), "E2": set("xy")}
 
 
+def test_a_list_of_deleted_records_with_another_column_is_asked_about(command, tmp_path):
+    (tmp_path / "pairs.csv").write_text("id_l,id_r,weight\nann,bob,3\nbob,cy,2\n")
+    (tmp_path / "previous.csv").write_text("id,cluster_id\nann,E1\nbob,E1\n")
+    (tmp_path / "gone.csv").write_text("id,deleted\nbob,false\n")
+    solve = ["solve", "pairs.csv", "--previous", "previous.csv", "--freeze", "--deleted", "gone.csv", "-o", "out.csv"]
+    assert "--side-columns id=id" in command(*solve, status=2)
+    command(*solve, "--side-columns", "id=id")
+    assert "bob" not in (tmp_path / "out.csv").read_text()
+
+
 def test_the_rules_of_a_deleted_record_are_passed_over():
     rules = {"must_link": [("b", "n"), ("n", "z")], "cannot_link": [("x", "b"), ("left-before", "a")]}
     assert spelled(frozen(("n", "x", 3), deleted=["b", "left-before"], **rules)) == "ac|nz|xy"

@@ -33,7 +33,7 @@ pub use options::{Check, Format, Named, Placeholders, ReadOptions, Scale, SideCo
 pub use read::{Answer, Vertices, read_answer};
 pub use read::{
     Clusters, Input, Links, Listing, Records, read, read_clusters, read_clusters_and_verdicts, read_groups, read_links,
-    read_vertices,
+    read_list, read_vertices,
 };
 #[cfg(feature = "arrow")]
 pub use read::{Plan, column_names, column_types};

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use corrclust_io::{
-    Error, Ids, Listing, Records, Result, Table, Vertices, column_names, column_types, quote, read_groups,
-    read_vertices,
+    Error, Ids, Listing, Records, Result, Table, column_names, column_types, quote, read_groups, read_list,
 };
 
 use super::names::holds_an_id;
@@ -28,10 +27,7 @@ impl EarlierTables {
         let previous = options.previous.as_ref().map(|table| read_groups(table, &listing.ids)).transpose()?;
         previous.iter().filter(|_| options.freeze).try_for_each(|records| listing.add_records(records))?;
         let list =
-            |table: &Option<Table>| match table.as_ref().map(|table| read_vertices(table, listing)).transpose()? {
-                Some(Vertices::Plain(ids) | Vertices::WithMasses(ids) | Vertices::BesideMasses(ids)) => Ok(ids),
-                None => Ok::<_, Error>(Records::default()),
-            };
+            |table: &Option<Table>| table.as_ref().map_or(Ok(Records::default()), |it| read_list(it, &listing.ids));
         let tables = Self { previous, deleted: list(&options.deleted)?, updated: list(&options.updated)? };
         let mut unknown = tables.deleted().filter(|name| listing.ids.find(name).is_none());
         let note = unknown.next().map(|first| {

@@ -27,7 +27,7 @@ pub use side::{Answer, Clusters, Links, Records, Vertices};
 pub use side::{Plan, column_names, column_types};
 pub use side::{
     read_answer, read_clusters, read_clusters_and_verdicts, read_columns, read_groups, read_labels, read_links,
-    read_masses, read_vertices,
+    read_list, read_masses, read_vertices,
 };
 pub(crate) use tables::SAMPLE_ROWS;
 use tables::{Expect, Layout};

@@ -62,6 +62,24 @@ fn vertex_columns(side: &SideTable) -> Result<(Vec<usize>, Option<usize>)> {
     Ok((side.record(mass.map(|column| ("mass", column)))?, mass))
 }
 
+/// Reads a list of records to act on. Another column might say which rows are meant, so it raises a question.
+pub fn read_list(table: &Table, ids: &Ids) -> Result<Records> {
+    let columns = |side: &SideTable| {
+        let record = side.record(None)?;
+        let has_more = side.table.columns().into_iter().any(|at| !record.contains(&at) && side.table.is_filled(at));
+        if has_more && side.chosen("id").is_none() {
+            let roles = ["id", "source"].into_iter().zip(record.into_iter().rev()).collect();
+            return Err(side.ask("every row would count, whatever its other columns say", [roles]));
+        }
+        Ok(record)
+    };
+    Sheet::with(table, ids, Expect::Names, "id source", |sheet| {
+        let record = sheet.decide(columns)?.unwrap_or_default();
+        let records = sheet.records(record, None)?;
+        check_known(records.iter().map(|(name, _)| name), ids, true).map(|()| records)
+    })
+}
+
 /// Reads records whose values are their masses, written as Rust parses them.
 pub fn read_masses(table: &Table, ids: &Ids) -> Result<Records> {
     Sheet::with(table, ids, Expect::Cells, "id source mass", |sheet| {
