@@ -166,6 +166,12 @@ def test_a_giant_link_job_is_weighed_in_context(spark, pairs):
     assert_near_one_machine(spark, links, {"max_component_pairs": 2000}, distinct_source=["s0", "s3"])
 
 
+def test_a_hub_that_no_task_can_weigh_in_context_is_refused(spark):
+    star = pd.DataFrame({"id_l": 0, "id_r": range(1, 301), "match_probability": 0.8})
+    with pytest.raises(ValueError, match="one record has 300 pairs.*max_component_pairs=1200"):
+        corrclust.spark.solve(spark.createDataFrame(star), max_component_pairs=200)
+
+
 def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):
     def forbidden(*_, **__):
         raise pyspark.errors.AnalysisException("[NOT_SUPPORTED_WITH_SERVERLESS]")

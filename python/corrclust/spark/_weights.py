@@ -65,12 +65,16 @@ def _in_context(job: Job, pairs: DataFrame, storage: Storage) -> Weighed:
     # Records with the same least partner have most of their pairs' records in common.
     least = sql.when(sql.col("may_join"), sql.least("node_l", "node_r")).otherwise(sql.col("node"))
     records = storage.checkpoint(ends.groupBy("node").agg(sql.count("*").alias("degree"), sql.min(least).alias("near")))
-    longest = max(job.task_pairs // 4, 1)
-    own = _deal(job, pairs, records.withColumn("degree", sql.least("degree", sql.lit(longest))), storage)
+    degree = records.agg(sql.max("degree")).collect()[0][0] or 0
+    if 4 * degree > job.task_pairs:
+        raise ValueError(
+            f"one record has {degree} pairs, too many to weigh in context within a task; "
+            f'give weighting="plain", or max_component_pairs={4 * degree}'
+        )
+    own = _deal(job, pairs, records, storage)
 
-    is_sampled = sql.pmod(sql.xxhash64("node_l", "node_r"), sql.col("degree")) < longest
     columns = [*job.ends, "weight", "row", "batch"]
-    context = joined(joined(ends, records, "node").where(is_sampled), _needs(own), "node").select(columns)
+    context = joined(ends, _needs(own), "node").select(columns)
     rows = own.select(*columns, sql.lit(True).alias("own")).union(context.withColumn("own", sql.lit(False)))
     schema = StructType([*pairs.select(*job.ends, "weight").schema, StructField("mass", DoubleType())])
     work = partial(_weigh_batch, job.stems, job.reading)

@@ -169,8 +169,12 @@ impl Cutting {
         self.record(terms);
         self.rounds += 1;
         self.ticks += meter.spent() - began;
-        if self.bound >= goal || meter.interrupted() || !is_evaluated {
+        // Where a few weights dwarf the rest, the bound may creep up for ever without stalling.
+        let is_overdue = self.rounds > meter.tuning().rounds_per_vertex * self.instance.vertex_count();
+        if self.bound >= goal || meter.interrupted() {
             return false;
+        } else if is_overdue || !is_evaluated {
+            return is_overdue;
         }
         self.pace.push(Mark { ticks: self.ticks, value: self.relaxation.dual().estimate() });
         let estimate = self.pace.latest().unwrap_or_default().value;

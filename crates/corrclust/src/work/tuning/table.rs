@@ -444,6 +444,8 @@ tuning! {
     block_gain: f64 = 0.03, 0.02..=1;
     /// Branching cannot close a gap of many more heavy weights than this, so cutting is given longer there.
     branchable_gap: f64 = 60.0, 10..=1000;
+    /// A node branches at the latest after this many rounds for each vertex.
+    rounds_per_vertex: usize = 30, 10..=1000;
     /// A gap of fewer heavy weights than this is left to the linear rows.
     small_tree_gap: f64 = 10.0, 0..=1e3;
     /// A trial of the semidefinite term has at least this many projections.
