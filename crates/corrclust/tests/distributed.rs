@@ -174,6 +174,17 @@ fn a_hub_or_a_path_takes_few_steps_and_no_large_task() {
 }
 
 #[test]
+fn a_hub_takes_as_many_as_fit_or_gain() {
+    let pairs: Vec<_> = (1..6000).map(|v| (key(0), key(v), 1.0)).collect();
+    // Under an unlisted weight of -1/2000, the hub is best off with 2,000 leaves.
+    for (max_size, unlisted, optimum) in [(1_000_000, 0.0, 0.0), (3000, 0.0, 3000.0), (6000, -0.0005, 4998.5)] {
+        let job = Job { max_size: Some(max_size), unlisted, ..job(2 * pairs.len(), 2000) };
+        let cost = job.run_here(job.post(0, &pairs, &[]), |_, _| {}).unwrap().0.cost;
+        assert!((optimum - 1e-6..=1.01 * optimum).contains(&cost), "{cost} for {optimum}");
+    }
+}
+
+#[test]
 fn the_order_of_the_input_and_of_the_letters_changes_nothing() {
     let rng = &mut Rng::with_seed(3);
     let mut pairs: Vec<_> =

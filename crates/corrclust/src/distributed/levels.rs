@@ -54,7 +54,7 @@ impl Level<'_> {
         let sketch = Sketch::of(flow, graph, &masses, job.most())?;
         // The first level has the bound to find, and its hubs are yet to meet their best partners.
         if sketch.has_hubs
-            && (depth > 0 && self.may_descend() && job.max_size.is_none())
+            && (depth > 0 && self.may_descend())
             && let Some(labels) = hubs::absorb(flow, graph, &masses, &sketch)?
         {
             let coarse = graph.contract(flow, &labels)?;
