@@ -230,7 +230,9 @@ impl Separator {
     ) -> Vec<Inequalities> {
         let (tuning, least) = (meter.tuning(), self.least_violation());
         let mut pairs = cycles::screen(pairs, support.vertex_count(), edges, least, meter);
-        let scans = tuning.cycle_passes * support.entry_count();
+        // An odd cycle may have to cross both camps, and a search through hubs is soon out of edges.
+        let is_far = self.thorough && shape == Shape::OddCycle;
+        let scans = if is_far { tuning.odd_cycle_passes } else { tuning.cycle_passes } * support.entry_count();
         // Too many pairs take turns by halves. A search that is cut short finds nothing, and neighbours compete.
         if tuning.cycle_effort * pairs.len() > scans {
             let half = |u: Vertex, v: Vertex| (u ^ v.rotate_left(16)).wrapping_mul(GOLDEN) >> 31;

@@ -341,6 +341,8 @@ tuning! {
     cycle_passes: usize = 17, 1..=100;
     /// or else this many edges.
     cycle_effort: usize = 350, 50..=1e4;
+    /// The passes for odd cycles, once the usual ones have stalled.
+    odd_cycle_passes: usize = 150, 1..=1000;
     /// On a sparse instance, where each pair of leaves is a new variable, stars begin with this many leaves,
     first_star_leaves: usize = 12, 3..=40;
     /// and grow by this many in each round.
