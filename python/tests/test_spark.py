@@ -168,7 +168,7 @@ def test_a_giant_link_job_is_weighed_in_context(spark, pairs):
 
 def test_a_hub_that_no_task_can_weigh_in_context_is_refused(spark):
     star = pd.DataFrame({"id_l": 0, "id_r": range(1, 301), "match_probability": 0.8})
-    with pytest.raises(ValueError, match="one record has 300 pairs.*max_component_pairs=1200"):
+    with pytest.raises(ValueError, match=r"one record has 300 pairs.*max_component_pairs=1200"):
         corrclust.spark.solve(spark.createDataFrame(star), max_component_pairs=200)
 
 
