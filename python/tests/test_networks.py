@@ -167,3 +167,15 @@ def test_status_and_gap_agree_where_weights_span_many_orders():
         result = corrclust.solve(edges, objective="modularity", exact=True, certificate=True)
         assert result.status == "optimal" or result.gap > 1e-6
         assert result.verify(result.certificate).status == result.status
+
+
+def test_cluster_editing_does_not_get_the_brief_effort_of_a_large_network():
+    rng = np.random.default_rng(0)
+    u, v = np.triu_indices(2000, 1)
+    is_edge = rng.random(len(u)) < np.where(u // 100 == v // 100, 0.9, 0.02)
+    edges = np.column_stack([u[is_edge], v[is_edge]])
+    briefly = [("network_bound_ticks", 1)]
+    usual, tuned = (
+        corrclust.solve(list(map(tuple, edges.tolist())), fast=True, tuning=tuning) for tuning in ([], briefly)
+    )
+    assert usual.lower_bound == tuned.lower_bound > 0

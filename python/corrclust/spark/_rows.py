@@ -127,7 +127,9 @@ def gather(
     job = Job(rows, figures["rows"], may_join, direction, {"threads": 1} | options | _CHECKED | solving, plan, sample)
     if "mass" in rows.columns:
         _check_masses(job)
-    if (labels := _labels(plan, tables.get("labels"))) and summary["weighting"] == "context" and not labels_are_rules:
+    # The first rows cannot tell which ids are known.
+    labels = _labels(Plan(head, reading | {"allow": _CHECKED["allow"]}), tables.get("labels"))
+    if labels and summary["weighting"] == "context" and not labels_are_rules:
         raise ValueError(
             "on Spark, labels are hard rules only, so give labels_as_rules=True. To let them choose the threshold and "
             "the strictness, run corrclust.solve on a part of the pairs, and pass on what its summary reports"

@@ -70,7 +70,7 @@ impl<'a> Profile<'a> {
 
     /// Whether it has communities, and is far too large for their bound to come near.
     pub fn is_large_network(&self) -> bool {
-        self.instance.size() > self.tuning.network_size && self.has_communities()
+        self.instance.size() > self.tuning.network_size && self.has_communities() && self.has_light_unlisted_pairs()
     }
 
     /// Whether a mass in each group for each vertex would take little room beside the rows.
