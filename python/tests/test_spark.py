@@ -175,7 +175,7 @@ def test_a_hub_that_no_task_can_weigh_in_context_is_refused(spark):
 def test_labels_may_name_records_beyond_the_first_rows(spark):
     couples = pd.DataFrame({"id_l": range(0, 6000, 2), "id_r": range(1, 6000, 2), "weight": 2.0})
     labels = spark.createDataFrame(couples.iloc[-20:, :2].assign(match=0))
-    assert corrclust.spark.solve(spark.createDataFrame(couples), labels=labels).cost == 40
+    assert corrclust.spark.solve(spark.createDataFrame(couples), labels=labels, unlisted=-1).cost == 40
 
 
 def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):
