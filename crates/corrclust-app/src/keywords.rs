@@ -3,13 +3,15 @@
 use corrclust::{Objective, Repeats};
 use corrclust_io::{Check, Error, ErrorKind, Format, Named, Placeholders, Result, Scale, SideColumns, Table};
 
+use crate::memory::Bytes;
+
 /// The value of a keyword.
 #[derive(Debug)]
 pub enum Given {
     /// True or false.
     Flag(bool),
     /// A whole number.
-    Integer(i64),
+    Integer(i128),
     /// Any other number.
     Number(f64),
     /// A name, or the path of a table.
@@ -108,10 +110,30 @@ impl Keyword for f64 {
     }
 }
 
+impl Keyword for u64 {
+    fn from_given(given: Given) -> Result<Self> {
+        match given {
+            Given::Integer(..0) => Err(Error::new("expected a number that is not negative")),
+            Given::Integer(number) => number.try_into().map_err(|_| Error::new("this number is too large")),
+            _ => expected("a whole number"),
+        }
+    }
+}
+
 impl Keyword for usize {
     fn from_given(given: Given) -> Result<Self> {
-        let Given::Integer(number) = given else { return expected("a whole number") };
-        number.try_into().map_err(|_| Error::new("expected a number that is not negative"))
+        Ok(u64::from_given(given)?.try_into().unwrap_or(Self::MAX))
+    }
+}
+
+/// A number of bytes, or a text such as `2GB`.
+impl Keyword for Bytes {
+    fn from_given(given: Given) -> Result<Self> {
+        match given {
+            Given::Text(text) => text.parse(),
+            Given::Number(bytes) if bytes >= 0.0 => Ok(Self(bytes as usize)),
+            whole => usize::from_given(whole).map(Self),
+        }
     }
 }
 

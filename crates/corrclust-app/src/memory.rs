@@ -5,6 +5,7 @@
 
 use std::fs::read_to_string;
 use std::path::Path;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use bytesize::ByteSize;
@@ -41,11 +42,25 @@ fn control_group_limit() -> Option<usize> {
     read_to_string("/proc/self/cgroup").ok()?.lines().filter_map(limit_of).min()
 }
 
-/// Parses a size such as `2GB` or `512MiB`.
-pub fn parse_size(text: &str) -> Result<usize> {
-    let has_unit = text.ends_with(|last: char| last.is_ascii_alphabetic());
-    let bytes = text.parse::<ByteSize>().ok().filter(|_| has_unit).and_then(|size| size.as_u64().try_into().ok());
-    bytes.ok_or_else(|| Error::new("expected a size with its unit, such as 800MB or 4GiB"))
+/// An amount of memory that a user has named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bytes(pub usize);
+
+impl FromStr for Bytes {
+    type Err = Error;
+
+    /// Parses a size such as `2GB` or `512MiB`.
+    fn from_str(text: &str) -> Result<Self> {
+        let has_unit = text.ends_with(|last: char| last.is_ascii_alphabetic());
+        let bytes = text.parse::<ByteSize>().ok().filter(|_| has_unit).and_then(|size| size.as_u64().try_into().ok());
+        bytes.map(Self).ok_or_else(|| Error::new("expected a size with its unit, such as 800MB or 4GiB"))
+    }
+}
+
+impl From<Bytes> for usize {
+    fn from(bytes: Bytes) -> Self {
+        bytes.0
+    }
 }
 
 /// The bytes that an input not yet read may take: `given`, or less if the system has less.
@@ -92,8 +107,8 @@ mod tests {
 
     #[test]
     fn a_size_needs_its_unit() {
-        let sizes = ["800MB", "1.5 GB", "2GiB", "4g"].map(|text| parse_size(text).unwrap());
+        let sizes = ["800MB", "1.5 GB", "2GiB", "4g"].map(|text| text.parse::<Bytes>().unwrap().0);
         assert_eq!(sizes, [800_000_000, 1_500_000_000, 2 << 30, 4_000_000_000]);
-        assert!(["800", "", "lots", "-1GB"].iter().all(|text| parse_size(text).is_err()));
+        assert!(["800", "", "lots", "-1GB"].iter().all(|text| text.parse::<Bytes>().is_err()));
     }
 }

@@ -1,4 +1,4 @@
-//! The options that say what problem an input states. Each is declared here once, for the command and for Python.
+//! The options that say what problem an input states. Each is declared here once, for the command, Python and R.
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use corrclust::{Objective, Repeats};
@@ -6,6 +6,7 @@ use corrclust_io::{Check, Error, Format, Named, Placeholders, ReadOptions, Resul
 
 use crate::Weighting;
 use crate::keywords::flags_and_keywords;
+use crate::memory::Bytes;
 
 flags_and_keywords! {
 /// How to read an input, weigh its pairs and bind them by rules. Whatever is `None` is found from the input itself.
@@ -162,7 +163,7 @@ pub struct Options {
     pub threads: usize,
     /// The bytes that reading and solving may take, if that is less than the system has. The same holds for this.
     #[arg(skip)]
-    pub memory_limit: Option<usize>,
+    pub memory_limit: Option<Bytes>,
 }
 }
 
@@ -225,7 +226,7 @@ impl Options {
             placeholders: self.placeholders,
             allow: self.allow.clone(),
             is_batch: self.freeze,
-            memory_limit: Some(crate::memory::limit(self.memory_limit)),
+            memory_limit: Some(crate::memory::limit(self.memory_limit.map(usize::from))),
             threads: crate::memory::threads(self.threads),
         }
     }

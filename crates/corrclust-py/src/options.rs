@@ -1,10 +1,9 @@
 //! Keyword arguments as the option structs that the command uses, which hold all defaults and checks.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use corrclust::{Effort, Settings, Tuning};
-use corrclust_app::{Given, Options};
+use corrclust::{Settings, Tuning};
+use corrclust_app::{Given, Options, SolverOptions};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -36,65 +35,34 @@ pub fn for_each_keyword(
 
 pub fn read_options(keywords: &Bound<PyDict>) -> PyResult<Options> {
     let mut options = Options::default();
-    for_each_keyword(keywords, |name, value| {
-        let is_known = Options::KEYWORDS.contains(&name);
-        if name == "memory_limit" {
-            options.memory_limit = Some(size(value)?);
-        } else if is_known {
-            options.set(name, given(value)?).map_err(raise)?;
-        }
-        Ok(is_known)
-    })?;
+    set_each(keywords, Options::KEYWORDS, |name, value| options.set(name, value))?;
     Ok(options)
 }
 
 pub fn settings(keywords: &Bound<PyDict>) -> PyResult<Settings> {
-    let mut settings = Settings::default();
+    let mut options = SolverOptions::default();
+    set_each(keywords, SolverOptions::KEYWORDS, |name, value| options.set(name, value))?;
+    options.settings().map_err(raise)
+}
+
+fn set_each(
+    keywords: &Bound<PyDict>,
+    known: &[&str],
+    mut set: impl FnMut(&str, Given) -> corrclust_io::Result<()>,
+) -> PyResult<()> {
     for_each_keyword(keywords, |name, value| {
-        match name {
-            "fast" | "exact" if !value.extract()? => {}
-            "fast" | "exact" if settings.effort != Effort::Standard => {
-                return Err(PyValueError::new_err("give fast or exact, not both"));
-            }
-            "fast" => settings.effort = Effort::Fast,
-            "exact" => settings.effort = Effort::Exact,
-            "bound" => settings.bound = value.extract()?,
-            "time_limit" => {
-                let limit = Duration::try_from_secs_f64(value.extract()?);
-                settings.time_limit = Some(limit.map_err(|error| PyValueError::new_err(error.to_string()))?);
-            }
-            // Spark's time limit, which must give the same result when a task is run again.
-            "work_limit" => settings.work_limit = Some(value.extract()?),
-            "memory_limit" => settings.memory_limit = Some(size(value)?),
-            "threads" => settings.threads = value.extract()?,
-            "seed" => settings.seed = value.extract()?,
-            "budget" => settings.budget = value.extract()?,
-            "certificate" => settings.certificate = value.extract()?,
-            // For experiments, as the command's hidden `--tune`.
-            "tuning" => {
-                for (name, value) in value.extract::<Vec<(String, f64)>>()? {
-                    settings.tuning.set(&name, value).map_err(raise)?;
-                }
-            }
-            _ => return Ok(false),
+        let is_known = known.contains(&name);
+        if is_known {
+            set(name, given(value)?).map_err(raise)?;
         }
-        Ok(true)
-    })?;
-    Ok(settings)
+        Ok(is_known)
+    })
 }
 
 /// The name, default, least and greatest value of each row of the tuning table.
 #[pyfunction]
 pub fn tuning_values() -> Vec<(&'static str, f64, f64, f64)> {
     Tuning::VALUES.iter().map(|row| (row.name, row.default, row.least, row.most)).collect()
-}
-
-/// A number of bytes, or a text such as `2GB`.
-fn size(value: &Bound<PyAny>) -> PyResult<usize> {
-    match value.extract::<PyBackedStr>() {
-        Ok(text) => corrclust_app::memory::parse_size(&text).map_err(raise),
-        Err(_) => value.extract().or_else(|_| Ok(value.extract::<f64>()? as usize)),
-    }
 }
 
 fn given(value: &Bound<PyAny>) -> PyResult<Given> {

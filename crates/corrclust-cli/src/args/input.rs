@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use corrclust::analysis::Partition;
+use corrclust_app::memory::Bytes;
 use corrclust_app::{Clustered, Dataset, Options, read_clustering};
 use corrclust_io::{Error, Input, Result, Table};
 
@@ -21,7 +22,7 @@ impl InputArgs {
     }
 
     /// The same, but refuses an input that cannot be solved in so many bytes.
-    pub fn read_within(&self, threads: usize, memory_limit: Option<usize>) -> Result<Dataset> {
+    pub fn read_within(&self, threads: usize, memory_limit: Option<Bytes>) -> Result<Dataset> {
         if self.paths().iter().filter(|&&path| path == Path::new("-")).count() > 1 {
             return Err(Error::new("only one input can be standard input"));
         }

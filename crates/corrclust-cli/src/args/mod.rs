@@ -3,12 +3,10 @@
 mod findings;
 mod input;
 mod output;
-mod solver;
 mod words;
 
-pub use corrclust_app::choice;
+pub use corrclust_app::{SolverOptions, choice};
 pub use findings::{FindingsArgs, ShownArgs};
 pub use input::{ClusteredArgs, InputArgs};
 pub use output::{ClustersOutput, table_format};
-pub use solver::SolverArgs;
 pub use words::shareable_words;

@@ -13,7 +13,7 @@ use corrclust_app::{Clustered, Dataset, Run, answer_summary, read_overlapping, s
 use corrclust_io::{Output, Result, Table, check_outputs};
 
 use crate::Outcome;
-use crate::args::{ClustersOutput, FindingsArgs, InputArgs, SolverArgs, shareable_words};
+use crate::args::{ClustersOutput, FindingsArgs, InputArgs, SolverOptions, shareable_words};
 use crate::progress::ProgressLine;
 use crate::signals::StopSignals;
 use crate::summary::{self, Summary};
@@ -39,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    solver: SolverArgs,
+    solver: SolverOptions,
     /// Begin from these clusters and return nothing worse; new vertices start alone
     #[arg(long, value_name = "CLUSTERS", help_heading = "Effort")]
     start: Option<PathBuf>,
@@ -100,7 +100,7 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     let start = args.start.as_ref().map(|path| read_start(path.clone(), &dataset, &mut summary)).transpose()?;
     let settings = args
         .solver
-        .settings(began, &dataset)
+        .settings_since(began, &dataset)?
         .with_start(start)
         .with_budget(args.budget)
         .with_certificate(args.certificate.is_some());
@@ -152,7 +152,7 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
             audit: audit.as_ref(),
             // Labels change the clusters, and an audit speaks only of those that it was drawn from.
             command: &shareable_words(words, "--audit"),
-            allowance: Allowance::after(&args.solver.given(), began, &dataset.problem, &shown),
+            allowance: Allowance::after(&args.solver.settings()?, began, &dataset.problem, &shown),
         };
         outputs.push(Output::stage(path, |out| page.write(out))?);
     }

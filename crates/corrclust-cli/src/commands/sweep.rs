@@ -8,7 +8,7 @@ use corrclust_io::{Input, Result, Table, check_outputs};
 
 use super::evaluate::publish;
 use crate::Outcome;
-use crate::args::{InputArgs, SolverArgs};
+use crate::args::{InputArgs, SolverOptions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,7 +51,7 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    solver: SolverArgs,
+    solver: SolverOptions,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
             &Resolutions { values: args.resolutions.clone(), communities: args.communities },
         ),
         args.truth.clone().map(|path| TruthTable { table: Table::File(path), sample: args.sample }).as_ref(),
-        &args.solver.given(),
+        &args.solver.settings()?,
         Control::default(),
     )?;
     publish(&trials.text(), &trials.json(), args.summary.as_deref())
