@@ -39,6 +39,7 @@ __all__ = [
     "restore_problem",
     "sweep",
     "tuning_values",
+    "weight_attribute",
 ]
 
 VERSION: str
@@ -201,3 +202,4 @@ def sweep(
     truth: tuple[object, str | None] | None,
 ) -> _Account: ...
 def tuning_values() -> list[tuple[str, float, float, float]]: ...
+def weight_attribute(attributes: list[tuple[str, bool]], keywords: _Keywords) -> str | None: ...

@@ -100,7 +100,7 @@ TRIANGLE = np.array([[0, 0.1, 0.2], [0.1, 0, 0.3], [0.2, 0.3, 0]])
 
 def test_each_layer_is_asked_for_its_weights():
     first, second = nx.Graph([(0, 1, {"weight": 2})]), nx.Graph([(1, 2, {"strength": 50})])
-    with pytest.raises(ValueError, match="they have 'strength'"):
+    with pytest.raises(ValueError, match='they have "strength"'):
         corrclust.read([first, second], **CPM)
     assert corrclust.solve([first, second], **CPM, unweighted=True).cpm == 2
     assert corrclust.solve([first, nx.path_graph(3), nx.Graph()], **CPM).cpm == 4

@@ -145,7 +145,7 @@ def test_labels_of_a_square_frame_are_in_the_order_of_its_rows():
 
 def test_what_goes_with_a_graph_is_used_or_refused():
     graph = nx.Graph([(0, 1, {"value": 5}), (1, 2, {"value": 1})])
-    with pytest.raises(ValueError, match="they have 'value'"):
+    with pytest.raises(ValueError, match='they have "value"'):
         corrclust.read(graph, objective="modularity")
     assert corrclust.solve(graph, objective="cpm", resolution=2, weight_column="value").clusters == [[0, 1], [2]]
     for vertices in ("ids.csv", pd.DataFrame({"id": [7]})):

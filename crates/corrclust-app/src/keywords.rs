@@ -22,6 +22,13 @@ pub enum Given {
     Table(Table),
 }
 
+impl Given {
+    /// As a table, or the path of one.
+    pub fn into_table(self) -> Result<Table> {
+        Table::from_given(self)
+    }
+}
+
 /// Declares a struct whose fields are both flags of the command and keywords of the same names.
 macro_rules! flags_and_keywords {
     ($(#[$above:meta])* pub struct $name:ident { $($(#[$($attribute:tt)*])* pub $field:ident: $type:ty,)* }) => {

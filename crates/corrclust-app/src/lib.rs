@@ -1,4 +1,4 @@
-//! What the `corrclust` command and the Python package share.
+//! What the `corrclust` command and the packages for Python and R share.
 //!
 //! [`read`] turns an input and its [`Options`] into a [`Dataset`]: a problem for the solver, the id of each vertex,
 //! and an account of how the input was understood. [`run`] solves it.
@@ -26,6 +26,7 @@ mod clustered;
 mod context;
 mod dataset;
 mod edits;
+mod graphs;
 mod keywords;
 mod labels;
 mod later;

@@ -49,6 +49,8 @@ pub enum Spelling {
     Flags,
     /// `weight_column="score"`
     Keywords,
+    /// `weight_column = "score"`, as in R
+    Arguments,
 }
 
 #[derive(Debug)]
@@ -189,16 +191,28 @@ impl Spelling {
             (Self::Flags, None) => format!("--{}", name.replace('_', "-")),
             (Self::Flags, Some(value)) if is_bare(value) => format!("{} {value}", self.option(name, None)),
             (Self::Flags, Some(value)) => format!("{} '{}'", self.option(name, None), value.replace('\'', "'\\''")),
-            (Self::Keywords, None) if matches!(name, "unweighted" | "two_tables") => format!("{name}=True"),
-            (Self::Keywords, None) => name.into(),
-            (Self::Keywords, Some(value)) if matches!(name, "id_columns" | "source_columns") => {
-                format!("{name}=({})", value.split(',').map(quote).collect::<Vec<_>>().join(", "))
-            }
-            (Self::Keywords, Some("yes")) if name.ends_with("header") => format!("{name}=True"),
-            (Self::Keywords, Some("no")) if name.ends_with("header") => format!("{name}=False"),
-            (Self::Keywords, Some(value)) if value == "T" || value.parse::<f64>().is_ok() => format!("{name}={value}"),
-            (Self::Keywords, Some(value)) => format!("{name}={}", quote(value)),
+            (_, None) if matches!(name, "unweighted" | "two_tables") => self.assignment(name, "yes", true),
+            (_, None) => name.into(),
+            (_, Some(value)) => self.assignment(name, value, name.ends_with("header")),
         }
+    }
+
+    fn assignment(self, name: &str, value: &str, is_flag: bool) -> String {
+        // In R, a `T` that is copied as it stands would be TRUE.
+        let [equals, yes, no, list, any_number] = match self {
+            Self::Arguments => [" = ", "TRUE", "FALSE", "c", "<number>"],
+            _ => ["=", "True", "False", "", "T"],
+        };
+        let value = match value {
+            _ if is_flag => if value == "yes" { yes } else { no }.into(),
+            _ if matches!(name, "id_columns" | "source_columns") => {
+                format!("{list}({})", value.split(',').map(quote).collect::<Vec<_>>().join(", "))
+            }
+            "T" if name == "threshold" => any_number.into(),
+            _ if value.parse::<f64>().is_ok() => value.into(),
+            _ => quote(value),
+        };
+        format!("{name}{equals}{value}")
     }
 }
 

@@ -42,7 +42,7 @@ mod _native {
     #[pymodule_export]
     use super::kernel::{Trace, generate, kernelize, lift};
     #[pymodule_export]
-    use super::options::tuning_values;
+    use super::options::{tuning_values, weight_attribute};
     #[pymodule_export]
     use super::pickle::{problem_state, restore_problem};
     #[pymodule_export]

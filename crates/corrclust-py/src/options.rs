@@ -59,6 +59,12 @@ fn set_each(
     })
 }
 
+/// The attribute that weighs the edges of a network, given each one's name and whether it holds numbers.
+#[pyfunction]
+pub fn weight_attribute(attributes: Vec<(String, bool)>, keywords: &Bound<PyDict>) -> PyResult<Option<String>> {
+    Ok(read_options(keywords)?.weight_attribute(&attributes).map_err(raise)?.map(String::from))
+}
+
 /// The name, default, least and greatest value of each row of the tuning table.
 #[pyfunction]
 pub fn tuning_values() -> Vec<(&'static str, f64, f64, f64)> {

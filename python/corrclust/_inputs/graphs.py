@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._native import Columns, plain_edges
+from .._native import Columns, plain_edges, weight_attribute
 from .._vocabulary import Vocabulary
 from .columns import are_plain, column, columns_of, is_missing, is_series, listed
 from .lists import attributes_of, from_columns
@@ -68,14 +68,10 @@ def filled(attributes: dict[str, list[Any]], options: dict[str, Any]) -> dict[st
     """In a network, as both libraries have it, only weight and layer count, and an edge without one weighs 1."""
     if not options.get("objective"):
         return attributes
-    name, layer = options.get("weight_column") or "weight", options.get("layer_column")
-    layers = {layer: attributes.pop(layer)} if layer in attributes else {}
-    if name in attributes:
-        return {name: [1 if is_missing(value) else value for value in attributes[name]]} | layers
-    numeric = [other for other, values in attributes.items() if any(isinstance(value, Real) for value in values)]
-    if numeric and not options.get("unweighted"):
-        raise ValueError(
-            f"the edges have no {name!r}, but they have {', '.join(map(repr, numeric))}; "
-            "give weight_column to weigh them by one of those, or unweighted=True"
-        )
-    return layers
+    kinds = [(name, any(isinstance(value, Real) for value in values)) for name, values in attributes.items()]
+    choices = {key: options.get(key) for key in ("weight_column", "layer_column", "unweighted")}
+    weight, layer = weight_attribute(kinds, choices), choices["layer_column"]
+    layers = {layer: attributes[layer]} if layer in attributes else {}
+    if weight is None:
+        return layers
+    return {weight: [1 if is_missing(value) else value for value in attributes[weight]]} | layers

@@ -99,6 +99,18 @@ pub enum Input<'a> {
         /// The numbers of rows and of columns.
         shape: [usize; 2],
     },
+    /// The same with an id for each row and for each column.
+    #[cfg(feature = "arrow")]
+    LabelledSparse {
+        /// The row of each entry.
+        rows: &'a [i64],
+        /// Its column.
+        columns: &'a [i64],
+        /// Its value, unless only the pattern is stored.
+        values: Option<&'a [f64]>,
+        /// The ids of the rows, and those of the columns.
+        labels: [arrow_array::ArrayRef; 2],
+    },
 }
 
 impl<'a> Input<'a> {
@@ -163,6 +175,10 @@ fn read_input(input: Input, options: &ReadOptions) -> Result<Listing> {
         }
         #[cfg(feature = "arrow")]
         Input::LabelledMatrix { values, labels } => formats::arrow::read_matrix(values, &labels, options),
+        #[cfg(feature = "arrow")]
+        Input::LabelledSparse { rows, columns, values, labels } => {
+            formats::arrow::read_sparse(arrays(rows, columns, 1, values), &labels, options)
+        }
     }
 }
 

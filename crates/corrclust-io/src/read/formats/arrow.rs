@@ -20,7 +20,7 @@ pub fn read(mut batches: Batches, options: &ReadOptions) -> Result<Listing> {
     let (schema, names, sampler) = (batches.schema(), batches.names(), batches.sampler()?);
     let sample = |column| sampler.column(column);
     let table = Description::new(&names, true, &batches.index(), &sample);
-    // The Python package says if it could take this frame as a matrix.
+    // Python or R says if it could take this frame as a matrix.
     let offer = |error: Error| match (error.kind(), schema.metadata().get("corrclust").map(String::as_str)) {
         _ if options.picks_columns() => error,
         (ErrorKind::Ambiguous, Some("square")) => error.advise("if this is a square matrix", "format=matrix"),
@@ -43,13 +43,31 @@ pub fn read(mut batches: Batches, options: &ReadOptions) -> Result<Listing> {
 
 /// A matrix with the labels of its rows and of its columns.
 pub fn read_matrix(values: &[f64], labels: &[ArrayRef; 2], options: &ReadOptions) -> Result<Listing> {
+    let ([beside, above], types) = label_texts(labels, options)?;
+    dense::labelled(Format::Matrix, values, [beside.len(), above.len()], [&beside, &above], types, options)
+}
+
+/// The same for the entries of a sparse matrix.
+pub fn read_sparse(entries: Arrays, labels: &[ArrayRef; 2], options: &ReadOptions) -> Result<Listing> {
+    let ([beside, above], types) = label_texts(labels, options)?;
+    let shape = [beside.len(), above.len()];
+    dense::with_labels(shape, [&beside, &above], types, options, |order| {
+        let Some(order) = order else { return entries.entries(shape, options) };
+        let mut rows = vec![0; order.len()];
+        (0..).zip(order).for_each(|(row, &column)| rows[column] = row);
+        let moved: Vec<_> = entries.right.iter().map(|&column| *rows.get(column as usize).unwrap_or(&column)).collect();
+        Arrays { right: &moved, ..entries }.entries(shape, options)
+    })
+}
+
+fn label_texts(labels: &[ArrayRef; 2], options: &ReadOptions) -> Result<([Vec<String>; 2], IdTypes)> {
     let [beside, above] = labels.each_ref().map(|labels| -> Result<_> {
         let (column, id) = (IdColumn::new(labels)?, id_type(&Field::new("labels", labels.data_type().clone(), true))?);
         Ok(((0..labels.len()).map(|row| column.text(row, &mut itoa::Buffer::new()).into()).collect::<Vec<_>>(), id))
     });
     let ((beside, id), (above, other)) = (beside?, above?);
     let types = IdTypes::new(if options.two_tables { IdColumn::common_type(&id, &other) } else { id }, None);
-    dense::labelled(Format::Matrix, values, [beside.len(), above.len()], [&beside, &above], types, options)
+    Ok(([beside, above], types))
 }
 
 fn types_of(schema: &Schema, columns: &Columns) -> Result<IdTypes> {

@@ -83,10 +83,25 @@ pub fn listing(
 pub fn labelled(
     format: Format,
     values: &[f64],
+    shape: [usize; 2],
+    labels: [&[String]; 2],
+    types: IdTypes,
+    options: &ReadOptions,
+) -> Result<Listing> {
+    with_labels(shape, labels, types, options, |order| {
+        let Some(order) = order else { return listing(format, values, shape, 1, options) };
+        let ordered = values.chunks(shape[1]).flat_map(|row| order.iter().map(|&column| row[column]));
+        listing(format, &ordered.collect::<Vec<_>>(), shape, 1, options)
+    })
+}
+
+/// What labels mean for any matrix. `list` lists its pairs, and is given the column of each row if that is another.
+pub fn with_labels(
     shape @ [rows, columns]: [usize; 2],
     [beside, above]: [&[String]; 2],
     types: IdTypes,
     options: &ReadOptions,
+    list: impl FnOnce(Option<&[usize]>) -> Result<Listing>,
 ) -> Result<Listing> {
     if rows != columns && !options.two_tables {
         return Err(not_square(rows, columns));
@@ -94,16 +109,13 @@ pub fn labelled(
     let places: HashMap<_, _> = above.iter().zip(0_usize..).filter(|_| !options.two_tables).collect();
     let order: Vec<_> = beside.iter().map(|label| places.get(label).copied()).collect();
     let mut listing = match order.iter().enumerate().position(|(row, column)| column.is_some_and(|at| at != row)) {
-        None => listing(format, values, shape, 1, options)?,
+        None => list(None)?,
         Some(row) if order.contains(&None) => {
             let cause =
                 format_args!("{} labels a row and another column, and other labels differ", quote(&beside[row]));
             return Err(Error::ambiguous(cause).advise("if rows and columns are two tables", "two_tables"));
         }
-        Some(_) => {
-            let ordered = values.chunks(columns).flat_map(|row| order.iter().flatten().map(|&column| row[column]));
-            listing(format, &ordered.collect::<Vec<_>>(), shape, 1, options)?
-        }
+        Some(_) => list(Some(&order.iter().flatten().copied().collect::<Vec<_>>()))?,
     };
     let labels = if beside.is_empty() { above } else { beside };
     if options.two_tables && !labels.is_empty() {

@@ -101,9 +101,9 @@ impl<'a> Names<'a> {
     pub fn are_of_two_kinds(&self, two: [usize; 2]) -> bool {
         let is_kind =
             |column: usize| self.words[column].len() > 1 && self.words[column].iter().any(|word| word == "id");
-        two.into_iter().all(is_kind)
-            && !self.id_pairs().contains(&two)
-            && self.twins().iter().all(|twins| twins.columns != two)
+        let are_row_numbers = each_two(ROW_NUMBERS).any(|names| two.map(|column| &*self.given[column]) == names);
+        let are_twins = || self.id_pairs().contains(&two) || self.twins().iter().any(|twins| twins.columns == two);
+        are_row_numbers || two.into_iter().all(is_kind) && !are_twins()
     }
 
     /// All twins, in the order of their first columns.

@@ -7,6 +7,8 @@ use crate::Scale;
 pub const ID_PAIRS: &str = "source/target src/dst src/tgt source/destination from/to fromnodeid/tonodeid left/right \
     query/target query/subject query/reference query/neighbor query/neighbour \
     qseqid/sseqid qaccver/saccver qacc/sacc queryaccver/subjectaccver u/v i/j";
+/// As reclin2 and fastLink spell them, with their dots: the rows of one table, or of two.
+pub const ROW_NUMBERS: &str = ".x/.y inds.a/inds.b";
 /// The id of a record. Two of these, with the marks of [`SIDES`], are the ids of a pair.
 pub const IDS: &str = "uniqueid id recordid recid nodeid";
 /// The same, in a table that has none of those.
