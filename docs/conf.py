@@ -27,6 +27,8 @@ smartquotes = False
 
 html_theme = "furo"
 html_title = f"corrclust {release}"
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
 html_copy_source = False
 html_show_copyright = False
 html_use_index = False

@@ -51,7 +51,7 @@ def test_explain_says_how_a_score_became_a_weight():
     result = corrclust.solve({"id_l": [*"aab"], "id_r": [*"bcc"], "probability": [2 / 3, 0.8, 0.75]})
     found = result.explain("a", "b")
     assert found["derivation"] == pytest.approx({"score": 2 / 3, "bits": 1, "gain": 3.055})
-    assert "Its score 0.6667 is 1 bit above the threshold; the records' neighbours add +3.055." in repr(found)
+    assert "Its score 0.6667 is 1 bit above the threshold; the records' other matches add +3.055." in repr(found)
 
 
 def test_confidence_and_cohesion_agree_with_explain_and_the_command(command, tmp_path):

@@ -154,10 +154,10 @@ impl Dataset {
         let listed = match reading.scale {
             None => "1 for a listed pair".into(),
             Some(Scale::Linear) if reading.threshold == 0.0 => "as listed".into(),
-            Some(Scale::Linear) => format!("as listed, less the threshold {}", reading.threshold),
+            Some(Scale::Linear) => format!("each score minus the threshold {}", reading.threshold),
             Some(Scale::Probability) => format!("probabilities as log2 odds, threshold {}", reading.threshold),
             Some(Scale::LogOdds) => format!("log2 odds, threshold {}", reading.threshold),
-            Some(Scale::Distance) => format!("the threshold {}, less each distance", reading.threshold),
+            Some(Scale::Distance) => format!("the threshold {} minus each distance", reading.threshold),
             Some(Scale::EValue) => format!("e-values as powers of ten below the threshold {:e}", reading.threshold),
             Some(Scale::Boundary) => format!("boundary probabilities as log2 odds, threshold {}", reading.threshold),
         };
@@ -175,16 +175,16 @@ impl Dataset {
             }
             None if reading.context.is_some() => self.describe_context(&listed),
             None => {
-                let masses = if problem.masses().is_empty() { "" } else { ", times the masses of its ends" };
+                let masses = if problem.masses().is_empty() { "" } else { ", times the masses of its two vertices" };
                 format!("{listed}; {} for an unlisted pair{masses}", problem.unlisted())
             }
         };
         let mut lines = vec![("input", input), ("weights", weights)];
         if let groups @ 1.. = self.group_count() {
-            lines.push(("groups", format!("{groups}; an unlisted pair within one weighs 0")));
+            lines.push(("groups", format!("{groups}; an unlisted pair within a group weighs 0")));
         }
         if let Some(count) = problem.lifted_pairs() {
-            lines.push(("lifted", format!("{count} of the pairs; each cluster is connected through the others")));
+            lines.push(("lifted", format!("{count} of the pairs; they count in the cost, but connect no cluster")));
         }
         let (repeats, loops) = self.cleaned();
         if repeats + loops > 0 {

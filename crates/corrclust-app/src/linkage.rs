@@ -150,16 +150,16 @@ impl Dataset {
     /// What the numbers are, given what they would be as plain weights.
     pub(crate) fn describe_context(&self, plain: &str) -> String {
         let (threshold, scale) = (self.reading.threshold, self.reading.scale);
-        let Some(sure) = self.reading.sure_score() else { return format!("{plain}; in context") };
+        let Some(sure) = self.reading.sure_score() else { return format!("{plain}; adjusted in context") };
         let kind = if scale == Some(Scale::Linear) { "similarities" } else { "distances" };
-        format!("{kind} as log2 odds: even at the threshold {threshold}, sure at {}; in context", weight(sure))
+        format!("{kind} as log2 odds, threshold {threshold}, a sure match at {}; adjusted in context", weight(sure))
     }
 
     /// How scores became weights, for an explanation, unless they are plain.
     pub(crate) fn weighting_text(&self) -> Option<String> {
         self.reading.context.as_ref()?;
         let lines = self.describe().into_iter().filter(|(label, _)| matches!(*label, "weights" | "context"));
-        Some(format!("Weights are {}.", lines.map(|(_, text)| text).collect::<Vec<_>>().join(":\n  ")))
+        Some(format!("Weights are {}.", lines.map(|(_, text)| text).collect::<Vec<_>>().join(";\n  ")))
     }
 
     /// The lines on weights in context, rules, labels and earlier clusters.
@@ -167,11 +167,12 @@ impl Dataset {
         let (counts, labels, mut lines) = (&self.binding.counts, &self.binding.labels, Vec::new());
         if let Some(context) = &self.reading.context {
             let gain = match (counts.one_per_source, counts.distinct_sources.len()) {
-                (true, _) => "its lead over rivals",
-                (_, 2..) => "shared neighbours or its lead over rivals",
-                _ => "shared neighbours",
+                (true, _) => "are each other's best match",
+                (_, 2..) => "match the same other records, or are each other's best match",
+                _ => "match the same other records",
             };
-            lines.push(("context", format!("a pair gains by {gain}; {}", context.strictness.text())));
+            lines.push(("context", format!("a pair weighs more if its two records {gain}")));
+            lines.push(("context", context.strictness.text()));
         }
         let sources = counts.distinct_sources.iter().map(quote).collect::<Vec<_>>().join(", ");
         let others = [
@@ -187,10 +188,13 @@ impl Dataset {
         }
         if counts.has_labels {
             let matches = labels.answers.iter().filter(|label| label.is_match).count();
-            let (others, blank, gone) = (labels.answers.len() - matches, labels.blank, labels.gone);
-            let mut text = format!(
-                "{matches} same, {others} different; passed over {blank} blank, {gone} of records that have gone"
-            );
+            let mut text = format!("{matches} same, {} different", labels.answers.len() - matches);
+            if labels.blank > 0 {
+                text += &format!("; skipped {} with no answer", labels.blank);
+            }
+            if labels.gone > 0 {
+                text += &format!("; skipped {} whose records are no longer in the input", labels.gone);
+            }
             if labels.replaced > 0 {
                 text += &format!("; a later file replaced {}", counted(labels.replaced, "answer"));
             }
@@ -219,13 +223,17 @@ impl Derivation {
             return text + ", but a label on these two, or on two like them, has set its weight.";
         }
         if self.gain != 0.0 {
-            let cause = if self.by_rivals { "its lead over rivals adds" } else { "the records' neighbours add" };
+            let cause = if self.by_rivals {
+                "its lead over the next best match adds"
+            } else {
+                "the records' other matches add"
+            };
             text += &format!("; {cause} {}", signed(self.gain));
         }
         if self.strictness != Strictness::USUAL.0 {
             text += &format!("; the strictness is {}", self.strictness);
         } else if self.weight < 0.0 {
-            text += &format!("; a negative weight counts {}%", -100.0 * Strictness::USUAL.weight(-1.0));
+            text += &format!("; a negative weight is scaled to {}%", -100.0 * Strictness::USUAL.weight(-1.0));
         }
         text + "."
     }

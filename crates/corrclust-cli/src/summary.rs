@@ -66,7 +66,7 @@ impl Summary {
         ];
         fields.into_iter().for_each(|(key, value)| self.json[key] = value);
 
-        self.line("clusters", format!("{} (the largest has {largest}; {alone} are single)", solution.clusters));
+        self.line("clusters", format!("{} (largest size {largest}, singletons {alone})", solution.clusters));
         let (bound, gap) = match dataset.attained(solution.cost, solution.lower_bound) {
             Some(attained) => {
                 self.extend(attained.summary());
@@ -82,7 +82,7 @@ impl Summary {
             "bound",
             match solution.status {
                 Status::Optimal => format!("{bound}: optimal"),
-                Status::Feasible if solution.lower_bound == 0.0 => "none".into(),
+                Status::Feasible if solution.lower_bound == 0.0 => "none was proved".into(),
                 Status::Feasible if solution.proved_components == solution.components => {
                     format!("{bound}: gap {gap}, all of it from rounding weights or masses")
                 }

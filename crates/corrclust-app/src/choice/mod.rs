@@ -103,14 +103,18 @@ impl Dataset {
     /// What the labels chose and why, if any were fair.
     pub(crate) fn choice_text(&self) -> Option<String> {
         let choice = &self.reading.context.as_ref().filter(|_| !self.binding.labels.fair().is_empty())?.choice;
-        let (options, answers) = (self.setting_options()?, counted(choice.used, "fair answer"));
+        let (options, answers) = (self.setting_options()?, counted(choice.used, "fair label"));
         Some(match choice.change {
             Some(Change { gain, least_gain, .. }) => format!(
-                "{options}: by {answers}, that raises F1 by about {gain:.3}, and with 90% chance by {least_gain:.3}"
+                "{options}: chosen from {answers}; F1 should rise by about {gain:.3} (90% sure: at least {least_gain:.3})"
             ),
-            None if choice.is_open => format!("{options}, as at the start: {answers} showed none to be clearly truer"),
+            None if choice.is_open => {
+                format!("{options}, unchanged: {answers} showed no other setting to be clearly better")
+            }
             None if self.binding.counts.is_frozen => {
-                format!("{options}: labels choose nothing in a frozen run, so this should be the last full run's")
+                format!(
+                    "{options}: labels do not change this in a frozen run, so give the setting of the last full run"
+                )
             }
             None => format!("{options}, as given"),
         })

@@ -62,12 +62,14 @@ impl Strictness {
     pub fn text(self) -> String {
         let percent = |share: f64| crate::report::weight(100.0 * share);
         match self.averaged() {
-            0.0 if self.0 == 0.0 => "nothing counts against a cluster".into(),
+            0.0 if self.0 == 0.0 => {
+                "negative pairs and pairs with no score are ignored, as in connected components".into()
+            }
             0.0 => format!(
-                "negative ones count {}%, unlisted ones by their records' doubt",
+                "negative weights are scaled to {}%; a pair with no score is weak evidence against a match",
                 percent(NEGATIVE_SHARE * self.remaining())
             ),
-            share => format!("{}% of each weight is that of average linkage", percent(share)),
+            share => format!("weights are moved {}% of the way to average linkage", percent(share)),
         }
     }
 }
