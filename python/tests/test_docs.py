@@ -35,6 +35,13 @@ def test_the_readme():
     assert_examples_hold("../README.md")
 
 
+def test_the_first_command_breaks_the_chains(command):
+    printed = command("solve", ROOT / "examples" / "customers.csv")
+    assert "ana-sylva,a-silva\n" in printed
+    assert "andres-silva,andre-da-silva\n" in printed
+    assert "optimal" in printed
+
+
 @pytest.mark.spark
 @pytest.mark.usefixtures("spark")
 def test_the_spark_page():

@@ -43,3 +43,8 @@ pub use work::{Counter, Gain, Phase, Statistics, Timing};
 // For the other crates of this workspace and for experiments. These may change in any release.
 #[doc(hidden)]
 pub use work::{Tuning, TuningValue, parallel};
+
+/// Runs the example in the README as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -22,17 +22,6 @@ fn solve_writes_clusters_that_verify_accepts() {
 }
 
 #[test]
-fn the_example_breaks_its_chains() {
-    let folder = Folder::with(&[("customers.csv", include_str!("../../../../examples/customers.csv"))]);
-    let (_, clusters, summary) = folder.run("solve customers.csv");
-    assert!(
-        clusters.contains("ana-sylva,a-silva\n") && clusters.contains("andres-silva,andre-da-silva\n"),
-        "{clusters}"
-    );
-    assert!(summary.contains("optimal"));
-}
-
-#[test]
 fn standard_input_gives_an_edit_list() {
     let folder = Folder::with(&[]);
     let mut child = folder.command("solve - --output-format edits").spawn().unwrap();
