@@ -3,11 +3,12 @@
     pip install . highspy
     python scripts/campaign.py --seconds 600
 
-A case may have masses, fuzzy groups, lifted pairs, hard rules, sources, all-distinct groups, labels, frozen clusters
-and limits on the size and number of clusters, all at once. It is
-solved with its own effort, deadline, memory limit and threads, and again exactly; each certificate is verified; and
-relabelling, scaling and a disjoint union must change the optimum as they should. Half of the cases have a random
-tuning, which leads them along the paths of huge instances. A failing case is shrunk and printed.
+A case may have masses, fuzzy groups, lifted pairs, hard rules, sources, all-same and all-distinct groups, labels,
+frozen clusters with deleted and updated records, and limits on the size and number of clusters, all at once. Its pairs
+may be the edges of a network, with directions, layers and loops. It is solved with its own effort, deadline, memory
+limit and threads, and again exactly; each certificate is verified; and relabelling, scaling and a disjoint union must
+change the optimum as they should. Half of the cases have a random tuning, which leads them along the paths of huge
+instances. A failing case is shrunk and printed.
 """
 
 import argparse
@@ -28,6 +29,7 @@ from corrclust._native import tuning_values
 
 Link = tuple[int, int]
 Pair = tuple[int, int, float]
+Edge = tuple[int, int, float, int]  # The last is its layer.
 BRUTE_FORCE_VERTICES = 9
 SECONDS_FOR_A_PROOF = 20
 NONE_FOUND = "no clustering was found"
@@ -38,8 +40,8 @@ COMBINE: dict[str, Callable[[list[float]], float]] = {
     "min": min,
     "max": max,
 }
-LISTS_OF_PAIRS = ("must_link", "cannot_link", "labels", "lifted", "pairs")
-LISTS_BY_VERTEX = ("sources", "distinct", "masses", "groups", "frozen")
+LISTS_OF_PAIRS = ("must_link", "cannot_link", "labels", "lifted", "pairs", "edges")
+LISTS_BY_VERTEX = ("sources", "same", "distinct", "masses", "groups", "frozen", "updated", "deleted")
 
 
 @dataclass(frozen=True)
@@ -49,21 +51,28 @@ class Case:
     count: int
     pairs: list[Pair]
     lifted: list[Pair]
+    network: dict[str, Any]  # Its objective, resolution and direction. With those, `edges` replace the `pairs`.
+    edges: list[Edge]
     unlisted: float
     repeats: str
     must_link: list[Link]
     cannot_link: list[Link]
     labels: list[tuple[int, int, bool]]
     sources: list[int]
+    same: list[int | None]
     distinct: list[int | None]
     masses: list[float]
     groups: list[int | None]
     frozen: list[int | None]
+    updated: list[int | None]  # The earlier cluster that a vertex leaves, unless it is frozen.
+    deleted: list[int | None]  # The earlier cluster of a further record, which matched this vertex and has gone.
     limits: dict[str, int]
     options: dict[str, Any]
     tuning: list[tuple[str, float]]
 
     def weights(self) -> dict[Link, float]:
+        if self.network:
+            return {(u, v): gain for (u, v), gain in self.gains().items() if u != v}
         main, lifted = self.combined(self.pairs), self.combined(self.lifted)
         listed = {pair: main.get(pair, 0) + lifted.get(pair, 0) for pair in main | lifted}
         return {pair: self.unlisted_weight(*pair) for pair in itertools.combinations(range(self.count), 2)} | listed
@@ -75,10 +84,39 @@ class Case:
                 listed[min(u, v), max(u, v)].append(weight)
         return {pair: COMBINE[self.repeats](weights) for pair, weights in listed.items()}
 
+    def gains(self) -> dict[Link, float]:
+        """What two vertices in one community add to the network's objective, and what each adds with itself."""
+        gains = dict.fromkeys(itertools.combinations_with_replacement(range(self.count), 2), 0.0)
+        total = sum(weight for _, _, weight, _ in self.edges)
+        resolution, is_directed = self.network["resolution"], self.network["directed"]
+        for layer in {layer for *_, layer in self.edges}:
+            arcs = [(u, v, weight) for u, v, weight, own in self.edges if own == layer]
+            if not is_directed:
+                arcs = [arc for u, v, weight in arcs for arc in [(u, v, weight / 2), (v, u, weight / 2)]]
+            out, into = ([sum(arc[2] for arc in arcs if arc[end] == v) for v in range(self.count)] for end in (0, 1))
+            for u, v, weight in arcs:
+                gains[min(u, v), max(u, v)] += weight
+            for u, v in itertools.product(range(self.count), repeat=2):
+                if self.is_modularity():
+                    gains[min(u, v), max(u, v)] -= resolution * out[u] * into[v] / sum(out)
+                elif u < v or (is_directed and u > v):
+                    gains[min(u, v), max(u, v)] -= resolution * self.mass(u, v)
+        return {pair: gain / total for pair, gain in gains.items()} if self.is_modularity() else gains
+
+    def is_modularity(self) -> bool:
+        return self.network.get("objective") == "modularity"
+
+    def ceiling(self) -> float:
+        """The network's objective at a cost of nothing."""
+        return math.fsum(gain for (u, v), gain in self.gains().items() if u == v or gain > 0)
+
     def unlisted_weight(self, u: int, v: int) -> float:
+        return self.unlisted * self.mass(u, v)
+
+    def mass(self, u: int, v: int) -> float:
         if self.groups and self.groups[u] is not None and self.groups[u] == self.groups[v]:
             return 0
-        return self.unlisted * self.masses[u] * self.masses[v] if self.masses else self.unlisted
+        return self.masses[u] * self.masses[v] if self.masses else 1
 
     def are_frozen(self, u: int, v: int) -> bool:
         return bool(self.frozen) and None not in (self.frozen[u], self.frozen[v])
@@ -89,7 +127,9 @@ class Case:
         clashes = [(u, v) for u, v in every if self.sources and self.sources[u] == self.sources[v]]
         clashes += [(u, v) for u, v in every if self.distinct and self.distinct[u] == self.distinct[v] is not None]
         frozen = [(u, v, self.frozen[u] == self.frozen[v]) for u, v in every if self.are_frozen(u, v)]
-        links = [(u, v, True) for u, v in self.must_link] + [(u, v, False) for u, v in self.cannot_link + clashes]
+        same = [(u, v) for u, v in every if self.same and self.same[u] == self.same[v] is not None]
+        links = [(u, v, True) for u, v in self.must_link + same]
+        links += [(u, v, False) for u, v in self.cannot_link + clashes]
         return links + self.labels + frozen
 
     def is_connected(self, labels: Sequence[Any]) -> bool:
@@ -106,33 +146,49 @@ class Case:
 
     def read(self) -> tuple[corrclust.Problem, list[Any]]:
         """The problem as the package reads it, and the key of each vertex in `Clustering.to_dict`."""
-        keys: list[Any] = [(source, v) for v, source in enumerate(self.sources)] or list(range(self.count))
+        gone = [(v, cluster) for v, cluster in enumerate(self.deleted) if cluster is not None]
+        sources = self.sources and self.sources + [self.sources[v] for v, _ in gone]
+        keys: list[Any] = [(source, v) for v, source in enumerate(sources)] or list(range(self.count + len(gone)))
 
-        def table(links: Sequence[tuple[Any, ...]], third: str | None = None) -> dict[str, list[Any]]:
+        def table(links: Sequence[tuple[Any, ...]], *more: str) -> dict[str, list[Any]]:
             columns = {f"unique_id_{side}": [link[end] for link in links] for end, side in enumerate("lr")}
-            if self.sources:
+            if sources:
                 for end, side in enumerate("lr"):
-                    columns[f"source_dataset_{side}"] = [self.sources[link[end]] for link in links]
-            return columns | ({third: [link[2] for link in links]} if third else {})
+                    columns[f"source_dataset_{side}"] = [sources[link[end]] for link in links]
+            return columns | {name: [link[at] for link in links] for at, name in enumerate(more, 2)}
 
         def by_record(values: Sequence[Any]) -> dict[Any, Any]:
             return {key: value for key, value in zip(keys, values, strict=False) if value is not None}
 
+        def ids(records: Sequence[Any]) -> Any:
+            return {"source": [s for s, _ in records], "id": [v for _, v in records]} if sources else records
+
+        frozen = by_record(self.frozen)
+        updated = {key: cluster for key, cluster in by_record(self.updated).items() if key not in frozen}
+        deleted = {key: cluster for key, (_, cluster) in zip(keys[self.count :], gone, strict=True)}
         given: dict[str, Any] = {
             "must_link": self.must_link and table(self.must_link),
             "cannot_link": self.cannot_link and table(self.cannot_link),
             "labels": self.labels and table([(u, v, int(match)) for u, v, match in self.labels], "match"),
             "lifted": self.lifted and table(self.lifted, "weight"),
             "masses": by_record(self.masses),
+            "all_same": by_record(self.same),
             "all_distinct": by_record(self.distinct),
             "groups": by_record(self.groups),
-            "previous": by_record(self.frozen),
-            "freeze": bool(by_record(self.frozen)),
+            "previous": frozen | updated | deleted,
+            "freeze": bool(frozen | updated | deleted),
+            "updated": updated and ids(list(updated)),
+            "deleted": deleted and ids(list(deleted)),
             "one_per_source": bool(self.sources),
         }
         options: dict[str, Any] = {name: value for name, value in given.items() if value}
-        options |= {"unlisted": self.unlisted, "repeats": self.repeats, "scale": "linear"} | self.limits
-        return corrclust.read(table(self.pairs + [(v, v, 0.0) for v in range(self.count)], "weight"), **options), keys
+        options |= {"repeats": self.repeats, "scale": "linear"} | self.limits
+        options |= self.network or {"unlisted": self.unlisted}
+        idle = [(v, v, 0.0) for v in range(self.count)] + [(v, self.count + i, 1.0) for i, (v, _) in enumerate(gone)]
+        if len(layers := {layer for *_, layer in self.edges}) > 1:
+            rows = table(self.edges + [(*pair, min(layers)) for pair in idle], "weight", "layer")
+            return corrclust.read(rows, layer_column="layer", **options), keys[: self.count]
+        return corrclust.read(table([*self.pairs, *self.edges, *idle], "weight"), **options), keys[: self.count]
 
     def renamed(self, names: Sequence[int | None]) -> "Case":
         """The case with vertex `v` called `names[v]`, or dropped."""
@@ -149,11 +205,15 @@ class Case:
         pairs, lifted = ([(u, v, factor * w) for u, v, w in pairs] for pairs in (self.pairs, self.lifted))
         return replace(self, pairs=pairs, lifted=lifted, unlisted=factor * self.unlisted)
 
+    def reversed(self) -> "Case":
+        return replace(self, pairs=self.pairs[::-1], edges=self.edges[::-1])
+
     def doubled(self, names: Sequence[int]) -> "Case":
         """The case beside a copy of it in which vertex `v` is called `count + names[v]`."""
         twin = self.renamed([self.count + name for name in names])
-        # The twin's earlier clusters are numbered below 0, clear of the original's.
-        twin = replace(twin, frozen=[None if cluster is None else 100 + cluster for cluster in twin.frozen])
+        # The twin's clusters and groups that must stay whole are its own.
+        frozen, same = ([None if own is None else 100 + own for own in lists] for lists in (twin.frozen, twin.same))
+        twin = replace(twin, frozen=frozen, same=same)
         lists = {field: getattr(self, field) + getattr(twin, field) for field in LISTS_OF_PAIRS + LISTS_BY_VERTEX}
         return replace(self, count=2 * self.count, **lists)
 
@@ -220,11 +280,13 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
     ranges = {"max_size": (2, 6), "min_size": (2, 3), "max_clusters": (2, 4)}
     is_limited = count <= BRUTE_FORCE_VERTICES and rng.random() < 0.5
     masses = rng.choice([[0.0, 1.0, 2.0, 5.0], [0.25, 0.5, 1.1], [rng.expovariate(1) for _ in range(5)]])
-    frozen = by_vertex(0.15, [None] * count + [0, 1, 2])
-    return Case(
+    frozen = by_vertex(0.25, [None] * count + [0, 1, 2])
+    case = Case(
         count=count,
         pairs=pairs,
         lifted=lifted,
+        network={},
+        edges=[],
         unlisted=unlisted,
         repeats=rng.choice(list(COMBINE)),
         must_link=links(),
@@ -232,13 +294,39 @@ def random_case(rng: random.Random, most_vertices: int) -> Case:
         # Labels would revise the frozen clusters, which the model here does not.
         labels=[(u, v, planted[u] == planted[v]) for u, v in links() if not frozen],
         sources=by_vertex(0.2, range(rng.randint(2, 5))),
+        same=by_vertex(0.1, [None] * count + [0, 1]),
         distinct=by_vertex(0.2, [None, None, 0, 1, 2]),
         masses=by_vertex(0.4 if unlisted else 0, masses),
         groups=by_vertex(0.4, [None, *range(rng.randint(1, 4))]),
         limits={name: rng.randint(*ends) for name, ends in ranges.items() if is_limited and rng.random() < 0.5},
         frozen=frozen,
+        updated=by_vertex(0.5 if frozen else 0, [None] * 4 + [0, 1, 2, 3]),
+        deleted=by_vertex(0.5 if frozen else 0, [None] * 8 + [0, 1, 2, 3]),
         options=options,
         tuning=random_tuning(rng) if rng.random() < 0.5 else [],
+    )
+    return as_network(case, rng) if any(weight for *_, weight in pairs) and rng.random() < 0.35 else case
+
+
+def as_network(case: Case, rng: random.Random) -> Case:
+    """The case with its pairs as edges, less what a network does not take."""
+    is_cpm, is_directed, layers = rng.random() < 0.4, rng.random() < 0.5, rng.choice([1, 1, 2, 3])
+    pairs = [(u, v, weight if is_cpm else abs(weight)) for u, v, weight in case.pairs if weight]
+    pairs += [(v, v, abs(pairs[0][2])) for v in range(case.count) if rng.random() < 0.05]
+    edges = [(v, u, w, rng.randrange(layers)) if rng.random() < 0.5 else (u, v, w, 0) for u, v, w in pairs]
+    resolution = (
+        rng.choice([0.1, 0.5, 0.25 * rng.random()]) * abs(pairs[0][2]) if is_cpm else rng.choice([0.3, 1, 1, 2])
+    )
+    return replace(
+        case,
+        pairs=[],
+        lifted=[],
+        network={"objective": "cpm" if is_cpm else "modularity", "resolution": resolution, "directed": is_directed},
+        edges=edges,
+        repeats="sum",
+        masses=case.masses if is_cpm else [],
+        groups=case.groups if is_cpm else [],
+        options={name: value for name, value in case.options.items() if name != "budget"},
     )
 
 
@@ -294,13 +382,35 @@ def at_most(a: float, b: float, tolerance: float = 1e-9) -> bool:
     return a <= b + tolerance * abs(b) + 1e-12
 
 
+def check_objective(case: Case, result: corrclust.Result, cost: float, best: float, options: dict[str, Any]) -> None:
+    """Check the claims on a network, whose costs are in the solver's own units."""
+    name, ceiling = case.network["objective"], case.ceiling()
+    value, bound, highest = getattr(result, name), getattr(result, f"{name}_bound"), ceiling - best
+    rounding = 1e-12 * max(1, math.fsum(map(abs, case.gains().values())))
+    assert abs(ceiling - cost - value) <= rounding, f"{name} {value} is really {ceiling - cost}"
+    assert bound >= max(highest, value) - rounding, f"bound {bound} is below {highest}"
+    is_best = at_most(highest, value + rounding, 1e-6)
+    assert result.status != "optimal" or is_best, f"{value} is called optimal, but {highest} is possible"
+    if options.get("certificate"):
+        proved = result.verify(result.certificate).lower_bound
+        assert at_most(result.lower_bound, proved), f"the certificate proves {proved}, not {result.lower_bound}"
+        assert at_most(proved, result.cost), f"the certificate proves {proved}, above {result.cost}"
+    # Rounded weights can leave a gap that is tiny, but not beside an objective of about 0.
+    is_proved = result.status == "optimal" or bound - value <= 1e6 * rounding
+    assert is_proved or not options.get("exact"), f"no proof of {highest}: {name} {value}, bound {bound}"
+
+
 def check_run(case: Case, best: float, options: dict[str, Any]) -> corrclust.Result:
     """Solve, and check every claim against a clustering of cost `best`."""
     problem, keys = case.read()
     tuned: dict[str, Any] = options | {"tuning": case.tuning}
     result = problem.solve(**tuned)
     found = result.to_dict()
+    assert found.keys() == set(keys), "the records are not those that were given and not deleted"
     cost = costing(case)([found[key] for key in keys])
+    if case.network:
+        check_objective(case, result, cost, best, options)
+        return result
     assert math.isclose(cost, result.cost, abs_tol=1e-12), f"cost {result.cost} is really {cost}"
     assert at_most(result.lower_bound, min(best, cost)), f"bound {result.lower_bound} is above {min(best, cost)}"
     assert result.status != "optimal" or at_most(cost, result.lower_bound, 1e-6), f"{cost} is not proved optimal"
@@ -337,7 +447,7 @@ def check(case: Case) -> str:
         check_run(case, best, {"exact": True})
         return "found only by an exact run"
     if "time_limit" not in case.options:
-        again = check_run(replace(case, pairs=case.pairs[::-1]), best, case.options | {"threads": 4})
+        again = check_run(case.reversed(), best, case.options | {"threads": 4})
         assert again.to_dict() == first.to_dict(), "the clusters depend on threads or on the order of the rows"
     warm = check_run(case, best, {"fast": True, "start": first})
     assert at_most(warm.cost, first.cost), "a warm start got worse"
@@ -346,6 +456,8 @@ def check(case: Case) -> str:
     check_run(case, best, exact | {"certificate": True})
     names = random.Random(case.count).sample(range(case.count), case.count)
     check_run(case.renamed(names), best, exact)
+    if case.network:
+        return "networks"
     check_run(case.scaled(7.3), 7.3 * best, exact)
     if not case.limits.keys() - {"max_size"}:  # Under the other limits, the two halves would interact.
         check_run(case.doubled(names), 2 * best, exact)
@@ -373,8 +485,12 @@ def shrunk(case: Case, seconds: float) -> Case:
             links = getattr(case, name)
             yield from (replace(case, **{name: links[:i] + links[i + 1 :]}) for i in range(len(links)))
 
+    def still_fails(other: Case) -> bool:
+        is_valid = bool(other.edges) == bool(other.network)
+        return is_valid and time.monotonic() < deadline and fault(other) is not None
+
     deadline = time.monotonic() + seconds
-    while simpler := next((other for other in smaller(case) if time.monotonic() < deadline and fault(other)), None):
+    while simpler := next(filter(still_fails, smaller(case)), None):
         case = simpler
     return case
 
