@@ -200,7 +200,7 @@ impl Spelling {
     fn assignment(self, name: &str, value: &str, is_flag: bool) -> String {
         // In R, a `T` that is copied as it stands would be TRUE.
         let [equals, yes, no, list, any_number] = match self {
-            Self::Arguments => [" = ", "TRUE", "FALSE", "c", "<number>"],
+            Self::Arguments => [" = ", "TRUE", "FALSE", "c", "<T>"],
             _ => ["=", "True", "False", "", "T"],
         };
         let value = match value {

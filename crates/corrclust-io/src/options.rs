@@ -174,9 +174,18 @@ impl Table {
         }
     }
 
-    /// Names the file, if it is one, in an error.
+    /// What errors call it: its path, or in memory the `corrclust_name` in its schema's metadata.
+    pub(crate) fn name(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            #[cfg(feature = "arrow")]
+            Self::Arrow(batches) => batches.first()?.schema_ref().metadata().get("corrclust_name").map(Path::new),
+        }
+    }
+
+    /// Names the table, if it has a name, in an error.
     pub fn fault(&self, error: Error) -> Error {
-        if let Some(path) = self.path() { error.in_file(path) } else { error }
+        if let Some(path) = self.name() { error.in_file(path) } else { error }
     }
 }
 

@@ -80,7 +80,7 @@ impl<'a> Sheet<'a> {
                     (names, true, body)
                 }
             };
-            Ok(Self { chosen: choose(&choices, &names, has_names)?, ids, names, has_names, file: table.path(), body })
+            Ok(Self { chosen: choose(&choices, &names, has_names)?, ids, names, has_names, file: table.name(), body })
         });
         sheet.and_then(read).map_err(|error| table.fault(error))
     }

@@ -1,0 +1,29 @@
+# The one function. Nothing in this package decides what a column means, or holds a default of the solver: it lays out
+# what users hold as a path, a data frame or a matrix, and Rust reads that as it would read a file.
+
+corrclust <- function(pairs, ...) {
+  options <- Filter(Negate(is.null), list(...))
+  if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
+    fail("options need their names, as in threshold = 0.5")
+  }
+  if (anyDuplicated(names(options))) {
+    fail(names(options)[anyDuplicated(names(options))], " is given twice")
+  }
+  input <- as_input(pairs, options)
+  answer <- .Call(native_solve, input$source, as_keywords(input$options, input$records))
+  if (isFALSE(options[["directed"]]) && answer$figures$input$directed) {
+    fail("directed: this matrix is not symmetric; add it to its transpose to make it undirected")
+  }
+  has_lasting_names <- !is.null(options[["previous"]]) || isTRUE(options[["opaque_names"]])
+  as_result(answer, input$records, is_numbered = !is.null(answer$figures$input$objective) && !has_lasting_names)
+}
+
+fail <- function(...) {
+  stop(..., call. = FALSE)
+}
+
+# The options, with those of `...` that they lack.
+with_defaults <- function(options, ...) {
+  defaults <- list(...)
+  c(options, defaults[setdiff(names(defaults), names(options))])
+}
