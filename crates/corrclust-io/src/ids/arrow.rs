@@ -24,6 +24,8 @@ pub(crate) enum IdColumn {
     Texts(StringArray),
     LargeTexts(LargeStringArray),
     Views(StringViewArray),
+    /// A dictionary: the place of each row among its values, which are not copied for each.
+    Keyed(Vec<usize>, Box<Self>),
 }
 
 impl IdColumn {
@@ -50,6 +52,9 @@ impl IdColumn {
         if !data_type.is_numeric() {
             return Self::of_texts(array);
         }
+        if let Some(keyed) = Self::keyed(array, Self::new) {
+            return keyed;
+        }
         let integers = cast(array, &DataType::Int64)?;
         let is_exact =
             || cast(&integers, data_type).is_ok_and(|back| cast(array, data_type).is_ok_and(|own| *back == *own));
@@ -66,6 +71,9 @@ impl IdColumn {
 
     /// Any values as text.
     pub fn of_texts(array: &ArrayRef) -> Result<Self> {
+        if let Some(keyed) = Self::keyed(array, Self::of_texts) {
+            return keyed;
+        }
         let data_type = Self::value_type(array.data_type());
         Ok(match array.data_type() {
             DataType::LargeUtf8 => Self::LargeTexts(array.as_string().clone()),
@@ -81,6 +89,14 @@ impl IdColumn {
         })
     }
 
+    /// The rows of a dictionary whose values need no converting, and which has no gaps.
+    fn keyed(array: &ArrayRef, read: fn(&ArrayRef) -> Result<Self>) -> Option<Result<Self>> {
+        let dictionary = array.as_any_dictionary_opt().filter(|_| array.null_count() == 0 && !array.is_empty())?;
+        let values = dictionary.values();
+        let is_ready = values.data_type().is_string() || *values.data_type() == DataType::Int64;
+        is_ready.then(|| Ok(Self::Keyed(dictionary.normalized_keys(), Box::new(read(values)?))))
+    }
+
     /// Empty for a null.
     #[inline]
     pub fn text<'a>(&'a self, row: usize, digits: &'a mut itoa::Buffer) -> &'a str {
@@ -89,6 +105,7 @@ impl IdColumn {
             Self::Texts(ids) if ids.is_valid(row) => ids.value(row),
             Self::LargeTexts(ids) if ids.is_valid(row) => ids.value(row),
             Self::Views(ids) if ids.is_valid(row) => ids.value(row),
+            Self::Keyed(places, values) => values.text(places[row], digits),
             _ => "",
         }
     }
@@ -97,6 +114,7 @@ impl IdColumn {
     pub fn key(&self, row: usize, source: Option<&[u8]>, batch: &mut Batch) -> Result<u32> {
         match self {
             Self::Integers(ids) if ids.is_valid(row) => batch.integer_key(source, ids.value(row)),
+            Self::Keyed(places, values) => values.key(places[row], source, batch),
             _ => batch.key(source, self.text(row, &mut itoa::Buffer::new()).as_bytes()),
         }
     }
