@@ -1,8 +1,6 @@
 //! From keys to vertices: each key is replaced by the rank of its id in natural order.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use corrclust::Pair;
 use corrclust::model::MAX_VERTICES;
@@ -105,36 +103,15 @@ impl Family {
         let is_known = |family: usize| spans[family].0 >= spans[family].1 || family == 0 && is_declared;
         let word_count = |family: usize| (spans[family].1 - spans[family].0) as usize / 64 + 1;
         let has_bits = |family: usize| !is_known(family) && word_count(family) <= pairs.len() / 2 + declared.len() + 16;
-        let bits: Vec<Vec<AtomicU64>> = (0..spans.len())
-            .map(|family| (0..if has_bits(family) { word_count(family) } else { 0 }).map(|_| 0.into()).collect())
-            .collect();
         let numbers_in =
             |range: Range<usize>| pairs[range].iter().flat_map(|pair| [pair.u, pair.v]).filter(|&key| key < FIRST_TEXT);
-        for family in (0..spans.len()).filter(|&family| has_bits(family)) {
-            let (words, least) = (&bits[family][..], first_key(family) + spans[family].0);
-            let length = spans[family].1 - spans[family].0;
-            let mark = |key: u32| {
-                let place = key.wrapping_sub(least);
-                // Most keys are marked already, and a load leaves the line shared among the cores.
-                if place <= length && words[place as usize / 64].load(Relaxed) & 1 << (place % 64) == 0 {
-                    words[place as usize / 64].fetch_or(1 << (place % 64), Relaxed);
-                }
-            };
-            parallel::map_ranges(pairs.len(), GRAIN, |range| {
-                for pair in &pairs[range] {
-                    mark(pair.u);
-                    mark(pair.v);
-                }
-            });
-            declared.clone().for_each(mark);
-        }
         let finish = |family: usize| {
             let (least, most) = spans[family];
             if is_known(family) {
                 return Self::Range(if least > most { 0..0 } else { least..most + 1 });
             }
             if has_bits(family) {
-                return Self::of_bits(least..most + 1, &bits[family]);
+                return Self::of_bits(pairs, declared.clone(), first_key(family), least..most + 1);
             }
             let distinct = |mut numbers: Vec<u32>| {
                 numbers.sort_unstable();
@@ -152,9 +129,26 @@ impl Family {
         (0..spans.len()).map(finish).collect()
     }
 
-    fn of_bits(span: Range<u32>, bits: &[AtomicU64]) -> Self {
+    /// `zero` is the key of the family's number 0.
+    fn of_bits(pairs: &[Pair], declared: Range<u32>, zero: u32, span: Range<u32>) -> Self {
+        // The keys of other families all fall on one more word. Each task has bits of its own, as long as they take
+        // less room than its pairs, since threads that share them must test before they write.
+        let word_count = span.len().div_ceil(64);
+        let per_task = pairs.len().div_ceil(parallel::thread_count()).max(2 * word_count).max(GRAIN);
+        let mark = |bits: &mut [u64], key: u32| {
+            let place = key.wrapping_sub(zero + span.start);
+            let word = if (place as usize) < span.len() { place as usize / 64 } else { word_count };
+            bits[word] |= 1 << (place % 64);
+        };
+        let mut marked = parallel::map(pairs.chunks(per_task).collect(), 2 * pairs.len() as u64, |pairs| {
+            let mut bits = vec![0; word_count + 1];
+            pairs.iter().for_each(|pair| [pair.u, pair.v].into_iter().for_each(|key| mark(&mut bits, key)));
+            bits
+        });
+        marked.resize_with(marked.len().max(1), || vec![0; word_count + 1]);
+        declared.for_each(|key| mark(&mut marked[0], key));
+        let mut words = parallel::collect(word_count, |at| (marked.iter().fold(0, |word, bits| word | bits[at]), 0));
         let mut count = 0;
-        let mut words: Vec<_> = bits.iter().map(|word| (word.load(Relaxed), 0)).collect();
         for (word, before) in &mut words {
             (*before, count) = (count, count + word.count_ones());
         }

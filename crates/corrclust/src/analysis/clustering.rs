@@ -24,19 +24,27 @@ pub struct Clustering<'a> {
 #[derive(Clone, Debug)]
 pub struct Partition {
     labels: Arc<[Label]>,
-    groups: Arc<MemberLists>,
+    count: usize,
+    /// Listed when they are first needed.
+    members: Arc<OnceLock<MemberLists>>,
 }
 
 impl Partition {
     /// Takes one label for each vertex, below their number.
     pub fn new(labels: &[Label]) -> Result<Self, Error> {
         let count = labels.len();
-        if labels.iter().any(|&label| label as usize >= count) {
+        // The solver's labels are in order already.
+        let in_order = labels.iter().try_fold(0, |next, &label| (label <= next).then_some(next.max(label + 1)));
+        if in_order.is_none() && labels.iter().any(|&label| label as usize >= count) {
             return Err(Error::LabelOutOfRange(count));
         }
-        let mut labels = labels.to_vec();
-        let clusters = renumber(&mut labels);
-        Ok(Self { groups: MemberLists::new(&labels, clusters).into(), labels: labels.into() })
+        let mut labels: Arc<[Label]> = labels.into();
+        let count = in_order.map_or_else(|| renumber(Arc::make_mut(&mut labels)), |count| count as usize);
+        Ok(Self { labels, count, members: Arc::default() })
+    }
+
+    fn members(&self) -> &MemberLists {
+        self.members.get_or_init(|| MemberLists::new(&self.labels, self.count))
     }
 
     /// The cluster of each vertex, numbered in order of their smallest member.
@@ -46,7 +54,7 @@ impl Partition {
 
     /// The members of each cluster, ascending.
     pub fn clusters(&self) -> impl ExactSizeIterator<Item = &[Vertex]> {
-        self.groups.iter()
+        self.members().iter()
     }
 }
 
@@ -101,7 +109,7 @@ impl<'a> Clustering<'a> {
 
     /// The members of the cluster with this label, ascending.
     pub fn members(&self, label: Label) -> &[Vertex] {
-        self.partition.groups.members(label as usize)
+        self.partition.members().members(label as usize)
     }
 
     /// The cluster of `v`.

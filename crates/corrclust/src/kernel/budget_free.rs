@@ -90,7 +90,7 @@ impl Findings {
         let sides = MemberLists::new(&is_settled, 2);
         let open_homes: Vec<_> = sides.members(0).iter().map(|&v| homes[v as usize]).collect();
         let rest = instance.induced(sides.members(0), &sides.places()).contract(&open_homes, open);
-        let contracted = presolve::contract(&rest, meter.tuning().presolve_yield, meter);
+        let contracted = presolve::contract(&rest, meter.tuning().presolve_yield, 0, meter);
         // Contraction can split the component.
         let places = contracted.as_ref().map_or(&rest, |reduced| &reduced.instance).components().places();
         let (joined, pieces) = (homes.iter().map(|&home| match &contracted {

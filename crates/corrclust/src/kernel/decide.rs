@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::KernelFault;
 use super::{Kernel, Kernelization, Refutation, Verdict};
 use crate::adjacency::is_mostly_fuzzy;
+use crate::model::VertexMap;
 use crate::presolve::rules::{allowance, follow};
 use crate::work::{Context, Meter};
 use crate::{Control, Effort, Error, Problem, Progress, Settings, Solution, Status, solve_with};
@@ -85,7 +86,7 @@ pub fn decide(problem: &Problem, settings: &Settings, control: Control) -> Resul
     let report = |now: Progress| control.progress.into_iter().for_each(|progress| progress(shift(now)));
     let mut solution = solve_with(trace.kernel(), &with_budget(left), Control { progress: Some(&report), ..control })?;
     let bound = solution.lower_bound.min(left + 1.0) + trace.spent();
-    let clusters = problem.connected_pieces(follow(trace.homes(), &solution.labels));
+    let clusters = problem.connected_pieces(VertexMap::joining(follow(trace.homes(), &solution.labels)).into_images());
     (solution.clusters, solution.labels) = (clusters.count(), clusters.into_images());
     solution.cost = problem.cost(&solution.labels);
     let solution = restate(solution, bound, began);

@@ -34,3 +34,22 @@ pub(crate) fn in_steps(blocks: &[Range<Vertex>], tuning: &Tuning) -> Vec<Vec<Ran
     let step = |first: usize| blocks[first..].iter().step_by(tuning.synchronous_steps).cloned().collect();
     (0..tuning.synchronous_steps.min(blocks.len())).map(step).collect()
 }
+
+/// For each entry in the rows of a block, a value of the vertex whose row it is. One loop over all entries then needs
+/// no branch at the end of each row, which on short rows is mispredicted and stalls the cache misses.
+#[inline]
+pub(super) fn spread(offsets: &[usize], block: Range<Vertex>, value: impl Fn(Vertex) -> u32) -> Vec<u32> {
+    const STRIDE: usize = 16;
+    let first = offsets[block.start as usize];
+    let len = offsets[block.end as usize] - first;
+    let mut values = vec![0; len + STRIDE];
+    for v in block {
+        let (mut at, end, stride) = (offsets[v as usize] - first, offsets[v as usize + 1] - first, [value(v); STRIDE]);
+        while at < end {
+            values[at..at + STRIDE].copy_from_slice(&stride);
+            at += STRIDE;
+        }
+    }
+    values.truncate(len);
+    values
+}

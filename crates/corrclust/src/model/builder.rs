@@ -1,5 +1,8 @@
 //! Stating a problem: checking its parts, and turning them into an instance.
 
+use std::ops::Range;
+
+use super::blocks::spread;
 use super::layout::{Layout, from_bits};
 use super::masses::{Masses, Share};
 use super::scale::{Scale, Survey};
@@ -142,7 +145,6 @@ impl ProblemBuilder {
             masses: Masses::plain(vertices),
             ..Instance::default()
         };
-        let given = |block| instance.pairs_from(block).map(|(_, _, bits)| from_bits(bits));
         let surveys = instance.map_blocks(|block| Survey::of(instance.rows(block).1.iter().copied().map(from_bits)));
         let both_ways = surveys.into_iter().fold(Survey::default(), Survey::merge);
         let weights = Survey { total: both_ways.total / 2.0, ..both_ways };
@@ -157,7 +159,7 @@ impl ProblemBuilder {
         };
         let products = products.unwrap_or(of_masses.total.powi(2) / 2.0);
         let scale = Scale::choose(weights, unlisted, products, of_masses, vertices)?;
-        let real_weights = if scale.exact { Vec::new() } else { instance.map_blocks(|block| given(block).collect()) };
+        let real_weights = if scale.exact { Vec::new() } else { instance.map_blocks(|block| given(&instance, block)) };
 
         if !layers.is_empty() {
             let share = |(group, mass)| Some(Share { group, mass: scale.to_mass(mass) }).filter(|share| share.mass > 0);
@@ -190,6 +192,15 @@ impl ProblemBuilder {
     }
 }
 
+/// The real weights of the pairs of a block, while the instance holds their bits.
+fn given(instance: &Instance, block: Range<Vertex>) -> Vec<f64> {
+    // A list that grows leaves holes in the heap, which would take as much room again.
+    let later = |u: Vertex| instance.listed(u).iter().filter(|&&v| u < v).count();
+    let mut weights = Vec::with_capacity(block.clone().map(later).sum());
+    instance.pairs_from(block).for_each(|(_, _, bits)| weights.push(from_bits(bits)));
+    weights
+}
+
 /// Replaces the bits of real weights by excesses.
 fn into_units(instance: &mut Instance, scale: Scale) {
     let blocks = instance.blocks();
@@ -203,9 +214,9 @@ fn into_units(instance: &mut Instance, scale: Scale) {
             *slot = weight - scale.unlisted * plain_product;
             positive += weight.max(0);
         }
-        let mut slots = piece.iter_mut();
-        for u in block.filter(|_| !masses.is_plain()) {
-            for (&v, slot) in targets[offset(u)..offset(u + 1)].iter().zip(&mut slots) {
+        if !masses.is_plain() {
+            let targets = &targets[offset(block.start)..];
+            for ((u, &v), slot) in spread(offsets, block, |u| u).into_iter().zip(targets).zip(piece) {
                 *slot -= scale.unlisted * masses.product(u, v);
             }
         }

@@ -1,5 +1,6 @@
 //! Components of the positive pairs. No optimal cluster needs to span two, so each is solved alone.
 
+use super::blocks::spread;
 use super::{Instance, MemberLists, SharedUnionFind, Vertex};
 use crate::work::GOLDEN;
 
@@ -12,19 +13,25 @@ impl Instance {
 
     /// The same as sets, which can still be joined.
     pub(crate) fn positive_sets(&self) -> SharedUnionFind {
-        self.positive_sets_where(|_, _| true)
+        let sets = SharedUnionFind::new(self.vertex_count());
+        self.join_positive_pairs(&sets, |_| true, |_, _| true);
+        sets
     }
 
-    /// The same for the positive pairs that pass a test.
-    pub(super) fn positive_sets_where(&self, test: impl Fn(Vertex, Vertex) -> bool + Sync) -> SharedUnionFind {
-        let sets = SharedUnionFind::new(self.vertex_count());
+    /// Joins the ends of the positive pairs whose later end `is_wanted`, and which pass a dearer test.
+    pub(super) fn join_positive_pairs(
+        &self,
+        sets: &SharedUnionFind,
+        is_wanted: impl Fn(Vertex) -> bool + Sync,
+        test: impl Fn(Vertex, Vertex) -> bool + Sync,
+    ) {
         // Each loop has no branch, so its cache misses overlap, and leaves less for the next.
         self.map_blocks(|block| {
             let (targets, excesses) = self.rows(block.clone());
-            let (owners, mut entries, mut count) = (self.spread(block, |v| v), vec![0; targets.len() + 1], 0);
+            let (owners, mut entries, mut count) = (spread(&self.offsets, block, |v| v), vec![0; targets.len() + 1], 0);
             for (entry, ((&u, &v), &excess)) in (0_u32..).zip(owners.iter().zip(targets).zip(excesses)) {
                 entries[count] = entry;
-                count += usize::from((v < u) & (excess > 0));
+                count += usize::from((v < u) & (excess > 0) & is_wanted(u));
             }
             let (mut positive, mut kept) = (vec![(0, 0); count + 1], 0);
             for &entry in &entries[..count] {
@@ -34,7 +41,6 @@ impl Instance {
             }
             sets.union_all(&positive[..kept]);
         });
-        sets
     }
 
     /// Whether most vertices lie in components of more than `least` vertices, judging by a sample.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{FORBIDDEN, Instance, Label, Loads, MemberLists, Sums, Vertex, Weight, is_forbidden};
 use crate::work::parallel::{self, GRAIN};
 
-/// This many tasks build their rows before those are copied into place, which bounds the memory held twice.
-const WAVE: usize = 128;
+/// Each thread builds this many blocks before those are copied into place, which bounds the memory held twice.
+const BLOCKS_PER_THREAD: usize = 48;
 
 /// Consecutive rows of an instance in the making.
 #[derive(Default)]
@@ -59,8 +59,8 @@ impl<'a> LabelledRows<'a> {
     #[inline]
     fn next(&mut self) -> (&[u32], &[Weight]) {
         if self.rows_left == 0 {
-            let batch = &self.vertices[..self.vertices.len().min(Self::BATCH)];
-            self.instance.fetch_rows(&self.vertices[..self.vertices.len().min(2 * Self::BATCH)]);
+            let (batch, later) = self.vertices.split_at(self.vertices.len().min(Self::BATCH));
+            self.instance.fetch_rows(&later[..later.len().min(Self::BATCH)]);
             self.fetched.clear();
             batch.iter().for_each(|&v| self.fetched.extend_from_slice(self.instance.listed(v)));
             self.fetched.iter_mut().for_each(|entry| *entry = self.labels[*entry as usize]);
@@ -196,7 +196,7 @@ impl Instance {
 
 /// Builds the blocks of these ranges of rows side by side, and joins them into one whose `ends` begin with a 0.
 /// Together they have at most `capacity` entries.
-pub(crate) fn assemble<E: Copy + Default + Send + Sync>(
+pub(crate) fn assemble<E: Copy + Send + Sync>(
     ranges: Vec<Range<usize>>,
     rows: usize,
     capacity: usize,
@@ -208,19 +208,15 @@ pub(crate) fn assemble<E: Copy + Default + Send + Sync>(
         all.ends.insert(0, 0);
     } else {
         // Pages of these that stay untouched cost no memory.
-        all = RowBlock {
-            ends: vec![0; rows + 1],
-            targets: vec![0; capacity],
-            excesses: vec![E::default(); capacity],
-            twice_inside: 0,
-        };
+        let (targets, excesses) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        all = RowBlock { ends: vec![0; rows + 1], targets, excesses, twice_inside: 0 };
         let mut filled = 0;
-        for wave in ranges.chunks(WAVE) {
+        for wave in ranges.chunks(BLOCKS_PER_THREAD * parallel::thread_count()) {
             let blocks = parallel::map_tasks(wave.iter().cloned(), &build);
             let lengths = || blocks.iter().map(|block| block.targets.len());
             let ends = parallel::pieces(&mut all.ends[wave[0].start + 1..], wave.iter().map(Range::len));
-            let targets = parallel::pieces(&mut all.targets[filled..], lengths());
-            let excesses = parallel::pieces(&mut all.excesses[filled..], lengths());
+            let targets = parallel::pieces(all.targets.spare_capacity_mut(), lengths());
+            let excesses = parallel::pieces(all.excesses.spare_capacity_mut(), lengths());
             let starts = lengths().map(|length| {
                 filled += length;
                 filled - length
@@ -228,13 +224,17 @@ pub(crate) fn assemble<E: Copy + Default + Send + Sync>(
             let tasks = blocks.iter().zip(starts).zip(ends.zip(targets.zip(excesses)));
             parallel::map_tasks(tasks, |((block, start), (ends, (targets, excesses)))| {
                 ends.iter_mut().zip(&block.ends).for_each(|(end, within)| *end = start + within);
-                targets.copy_from_slice(&block.targets);
-                excesses.copy_from_slice(&block.excesses);
+                assert_eq!(block.targets.len(), block.excesses.len());
+                targets.iter_mut().zip(&block.targets).for_each(|(slot, &target)| _ = slot.write(target));
+                excesses.iter_mut().zip(&block.excesses).for_each(|(slot, &excess)| _ = slot.write(excess));
             });
+            // SAFETY: the tasks have written the pieces, which lie one after another up to there.
+            unsafe {
+                all.targets.set_len(filled);
+                all.excesses.set_len(filled);
+            }
             all.twice_inside += blocks.iter().map(|block| block.twice_inside).sum::<Weight>();
         }
-        all.targets.truncate(filled);
-        all.excesses.truncate(filled);
     }
     all.targets.shrink_to_fit();
     all.excesses.shrink_to_fit();

@@ -239,30 +239,11 @@ impl Instance {
         }
     }
 
-    /// For each entry in the rows of a block, a value of the vertex whose row it is. One loop over all entries then
-    /// needs no branch at the end of each row, which on short rows is mispredicted and stalls the cache misses.
-    #[inline]
-    pub(crate) fn spread(&self, block: Range<Vertex>, value: impl Fn(Vertex) -> u32) -> Vec<u32> {
-        const STRIDE: usize = 16;
-        let (first, len) = (self.offsets[block.start as usize], self.rows(block.clone()).0.len());
-        let mut values = vec![0; len + STRIDE];
-        for v in block {
-            let (mut at, end, stride) =
-                (self.offsets[v as usize] - first, self.offsets[v as usize + 1] - first, [value(v); STRIDE]);
-            while at < end {
-                values[at..at + STRIDE].copy_from_slice(&stride);
-                at += STRIDE;
-            }
-        }
-        values.truncate(len);
-        values
-    }
-
     /// The entries in the rows of a block, as `(u, v, weight)`. Over all blocks, each pair comes in both directions.
     #[inline]
     pub(crate) fn entries(&self, block: Range<Vertex>) -> impl Iterator<Item = (Vertex, Vertex, Weight)> + '_ {
         let (targets, excesses) = self.rows(block.clone());
-        let entries = self.spread(block, |v| v).into_iter().zip(targets.iter().zip(excesses));
+        let entries = blocks::spread(&self.offsets, block, |v| v).into_iter().zip(targets.iter().zip(excesses));
         entries.map(|(u, (&v, &excess))| (u, v, self.weight_of(u, v, excess)))
     }
 
@@ -303,7 +284,7 @@ impl Instance {
         let excess_inside = |block: Range<Vertex>| {
             let (targets, excesses) = self.rows(block.clone());
             let (mut sum, mut least) = (0, 0);
-            let owners = self.spread(block, |v| labels[v as usize]);
+            let owners = blocks::spread(&self.offsets, block, |v| labels[v as usize]);
             for ((&u, &excess), label) in targets.iter().zip(excesses).zip(owners) {
                 let inside = std::hint::select_unpredictable(labels[u as usize] == label, excess, 0);
                 (sum, least) = (inside.wrapping_add(sum), inside.min(least));

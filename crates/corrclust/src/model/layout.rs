@@ -5,16 +5,24 @@
 
 use std::slice::IterMut;
 
-use super::blocks::blocks;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
+
+use super::blocks::{blocks, spread};
 use super::{Pair, Repeats, Vertex, Weight};
 use crate::Error;
 use crate::work::parallel::{self, GRAIN};
+use crate::work::prefetch;
 
 /// More buckets or more tasks in the first pass would make their many small pieces slow to write.
 const MAX_BUCKETS: usize = 1024;
 const MAX_DEALERS: usize = 128;
 /// A row's place in its bucket is a `u16`.
 const MAX_ROWS_PER_BUCKET: usize = 1 << 16;
+const LANES: usize = 16;
+
+/// Room for targets, and for the bits of their weights.
+type Entries<'a> = (&'a mut [Vertex], &'a mut [Weight]);
 
 /// Every pair in the rows of both its ends, ascending.
 pub(super) struct Layout {
@@ -78,9 +86,10 @@ impl Layout {
         let each = || lengths.iter().copied();
         let tasks = offsets[1..].chunks_mut(rows_per_bucket).zip(parallel::pieces(&mut rows, each()));
         let tasks = tasks.zip(parallel::pieces(&mut targets, each()).zip(parallel::pieces(&mut weight_bits, each())));
-        let kept = parallel::map_tasks(tasks, |((ends, rows), (targets, bits))| {
-            sort_bucket(ends, rows, targets, bits, repeats)
-        });
+        let kept = parallel::map_tasks(
+            tasks,
+            |((ends, rows), entries)| dispatch!(Level::new(), simd => sort_bucket(simd, ends, rows, entries, repeats)),
+        );
         drop(rows);
 
         let starts: Vec<usize> = parallel::starts(kept.iter().copied()).collect();
@@ -116,12 +125,10 @@ impl Layout {
         let (blocks, offset) = (blocks(offsets, 2 * GRAIN), |v: Vertex| offsets[v as usize]);
         let pieces = parallel::pieces(weight_bits, blocks.iter().map(|block| offset(block.end) - offset(block.start)));
         let sums = parallel::map_tasks(blocks.iter().cloned().zip(pieces), |(block, piece)| {
-            let (mut slots, mut twice_positive) = (piece.iter_mut(), 0.0);
-            for u in block {
-                for (&v, slot) in targets[offset(u)..offset(u + 1)].iter().zip(&mut slots) {
-                    let weight = weight(Pair::new(u.min(v), u.max(v), from_bits(*slot)));
-                    (*slot, twice_positive) = (to_bits(weight), twice_positive + weight.max(0.0));
-                }
+            let (targets, mut twice_positive) = (&targets[offset(block.start)..], 0.0);
+            for ((u, &v), slot) in spread(offsets, block, |u| u).into_iter().zip(targets).zip(piece) {
+                let weight = weight(Pair::new(u.min(v), u.max(v), from_bits(*slot)));
+                (*slot, twice_positive) = (to_bits(weight), twice_positive + weight.max(0.0));
             }
             twice_positive
         });
@@ -150,6 +157,10 @@ fn deal(pairs: &[Pair], mut slots: Vec<Slots>, shift: u32) {
     for &Pair { u, v, weight } in pairs.iter().filter(|pair| pair.u != pair.v) {
         for (row, target) in [(u, v), (v, u)] {
             let slots = &mut slots[(row >> shift) as usize];
+            // The processor cannot follow so many streams, so each asks for its next cache line.
+            prefetch(slots.rows.as_slice(), 32);
+            prefetch(slots.targets.as_slice(), 16);
+            prefetch(slots.weight_bits.as_slice(), 8);
             let (Some(a), Some(b), Some(c)) = (slots.rows.next(), slots.targets.next(), slots.weight_bits.next())
             else {
                 unreachable!("the entries were counted");
@@ -160,11 +171,12 @@ fn deal(pairs: &[Pair], mut slots: Vec<Slots>, shift: u32) {
 }
 
 /// Sorts the entries of a bucket into its rows, and notes where each `ends`. Returns how many entries are left.
-fn sort_bucket(
+#[inline(always)]
+fn sort_bucket<S: Simd>(
+    simd: S,
     ends: &mut [usize],
     rows: &[u16],
-    targets: &mut [Vertex],
-    weight_bits: &mut [Weight],
+    (targets, weight_bits): Entries,
     repeats: Repeats,
 ) -> usize {
     rows.iter().for_each(|&row| ends[usize::from(row)] += 1);
@@ -172,59 +184,80 @@ fn sort_bucket(
     for end in &mut *ends {
         next += std::mem::replace(end, next);
     }
-    // A key holds the target above the entry's place, so that plain integers are sorted.
-    let mut keys = vec![0_u64; rows.len()];
-    for (place, (&row, &target)) in (0..).zip(rows.iter().zip(&*targets)) {
-        keys[ends[usize::from(row)]] = u64::from(target) << 32 | place;
-        ends[usize::from(row)] += 1;
+    // The last row too can be read in whole vectors.
+    let (mut row_targets, mut row_bits) = (vec![0; rows.len() + 4 * LANES], vec![0; rows.len()]);
+    for (&row, (&target, &bits)) in rows.iter().zip(targets.iter().zip(&*weight_bits)) {
+        let end = &mut ends[usize::from(row)];
+        (row_targets[*end], row_bits[*end]) = (target, bits);
+        *end += 1;
     }
-    let given = weight_bits.to_vec();
-    let (mut first, mut kept, mut listings) = (0, 0, Vec::new());
+    let (mut first, mut kept, mut scratch) = (0, 0, Scratch::default());
     for end in ends {
-        let row = &mut keys[std::mem::replace(&mut first, *end)..*end];
-        sort_row(row);
-        for same in row.chunk_by(|a, b| a >> 32 == b >> 32) {
-            targets[kept] = (same[0] >> 32) as Vertex;
-            weight_bits[kept] = given[same[0] as u32 as usize];
-            if same.len() > 1 {
-                listings.clear();
-                listings.extend(same.iter().map(|&key| from_bits(given[key as u32 as usize])));
-                weight_bits[kept] = to_bits(repeats.combine(&mut listings));
-            }
-            kept += 1;
-        }
-        *end = kept;
+        let row = (&row_targets[first..], &row_bits[first..*end]);
+        let (targets, bits) = (&mut targets[kept..], &mut weight_bits[kept..]);
+        let is_placed = match row.1.len().div_ceil(LANES) {
+            0..=1 => place_by_counting::<S, 1>(simd, row, (targets, bits)),
+            2 => place_by_counting::<S, 2>(simd, row, (targets, bits)),
+            3..=4 => place_by_counting::<S, 4>(simd, row, (targets, bits)),
+            _ => false,
+        };
+        kept += if is_placed { row.1.len() } else { scratch.sort_and_combine(row, (targets, bits), repeats) };
+        first = std::mem::replace(end, kept);
     }
     kept
 }
 
-/// Sorts keys by their targets. In a short row, the place of one is the number of smaller targets, which takes no
-/// branch to count.
-#[inline]
-fn sort_row(keys: &mut [u64]) {
-    fn by_counting<const LEN: usize>(keys: &mut [u64]) -> bool {
-        let (mut targets, mut sorted, mut taken) = ([i32::MAX; LEN], [0; LEN], 0_u32);
-        targets.iter_mut().zip(&*keys).for_each(|(target, key)| *target = (key >> 32) as i32);
-        for (target, &key) in targets.iter().zip(&*keys) {
-            let place = targets.iter().map(|other| u32::from(other < target)).sum::<u32>();
-            sorted[place as usize % LEN] = key;
-            taken |= 1 << place;
+/// In a short row, the place of an entry is the number of smaller targets, which takes no branch to count. Fails if a
+/// target repeats. The row has as many entries as it has weights.
+#[inline(always)]
+fn place_by_counting<S: Simd, const VECTORS: usize>(
+    simd: S,
+    (row_targets, row_bits): (&[Vertex], &[Weight]),
+    (targets, weight_bits): Entries,
+) -> bool {
+    let vectors: [_; VECTORS] = std::array::from_fn(|i| u32x16::from_slice(simd, &row_targets[i * LANES..][..LANES]));
+    let (in_row, mut taken) = (u64::MAX.checked_shr(u64::BITS - row_bits.len() as u32).unwrap_or(0), 0);
+    for (&target, &bits) in row_targets.iter().zip(row_bits) {
+        let mut smaller = 0;
+        for (i, vector) in vectors.iter().enumerate() {
+            smaller |= vector.simd_lt(target).to_bitmask() << (i * LANES);
         }
-        // A target that repeats has taken one place twice.
-        let are_distinct = taken.count_ones() as usize == keys.len();
-        if are_distinct {
-            keys.copy_from_slice(&sorted[..keys.len()]);
-        }
-        are_distinct
+        let place = (smaller & in_row).count_ones() as usize;
+        (targets[place], weight_bits[place]) = (target, bits);
+        taken |= 1 << place;
     }
-    let is_done = match keys.len() {
-        0..=1 => true,
-        2..=16 => by_counting::<16>(keys),
-        17..=32 => by_counting::<32>(keys),
-        _ => false,
-    };
-    if !is_done {
-        keys.sort_unstable();
+    taken == in_row
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// A key holds the target above the entry's place, so that plain integers are sorted.
+    keys: Vec<u64>,
+    listings: Vec<f64>,
+}
+
+impl Scratch {
+    /// Sorts any row, and returns how many entries are left of it.
+    fn sort_and_combine(
+        &mut self,
+        (row_targets, row_bits): (&[Vertex], &[Weight]),
+        (targets, weight_bits): Entries,
+        repeats: Repeats,
+    ) -> usize {
+        self.keys.clear();
+        self.keys.extend((0..row_bits.len() as u64).zip(row_targets).map(|(place, &v)| u64::from(v) << 32 | place));
+        self.keys.sort_unstable();
+        let (bits_of, mut kept) = (|key: u64| row_bits[key as u32 as usize], 0);
+        for same in self.keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            (targets[kept], weight_bits[kept]) = ((same[0] >> 32) as Vertex, bits_of(same[0]));
+            if same.len() > 1 {
+                self.listings.clear();
+                self.listings.extend(same.iter().map(|&key| from_bits(bits_of(key))));
+                weight_bits[kept] = to_bits(repeats.combine(&mut self.listings));
+            }
+            kept += 1;
+        }
+        kept
     }
 }
 

@@ -1,7 +1,7 @@
 //! Partitions of `0..n` as labels and as lists of members.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{Label, SharedUnionFind, Vertex};
 use crate::work::parallel::{self, GRAIN};
@@ -110,12 +110,6 @@ impl MemberLists {
         &self.members[self.starts[lists.start] as usize..self.starts[lists.end] as usize]
     }
 
-    /// Where the vertex with one of [`Self::places`] stands among the members of all lists.
-    #[inline]
-    pub(crate) fn position(&self, (list, index): (u32, u32)) -> usize {
-        (self.starts[list as usize] + index) as usize
-    }
-
     /// The members of each list in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Vertex]> {
         (0..self.count()).map(|list| self.members(list))
@@ -135,20 +129,17 @@ impl MemberLists {
 
     /// For each vertex, its list and its index there.
     pub fn places(&self) -> Vec<(u32, u32)> {
-        let slots: Vec<AtomicU64> = vec![0; self.members.len()].into_iter().map(AtomicU64::new).collect();
+        let atomic = |(list, index)| (AtomicU32::new(list), AtomicU32::new(index));
+        let places: Vec<_> = vec![(0, 0); self.members.len()].into_iter().map(atomic).collect();
         parallel::map_tasks(self.ranges(GRAIN), |lists| {
             for list in lists {
                 for (index, &v) in (0..).zip(self.members(list)) {
-                    slots[v as usize].store((list as u64) << 32 | index, Relaxed);
+                    places[v as usize].0.store(list as u32, Relaxed);
+                    places[v as usize].1.store(index, Relaxed);
                 }
             }
         });
-        let mut places = vec![(0, 0); slots.len()];
-        parallel::map_chunks(&mut places, GRAIN, |first, places| {
-            let packed = slots[first..].iter().map(|slot| slot.load(Relaxed));
-            places.iter_mut().zip(packed).for_each(|(place, packed)| *place = ((packed >> 32) as u32, packed as u32));
-        });
-        places
+        places.into_iter().map(|(list, index)| (list.into_inner(), index.into_inner())).collect()
     }
 }
 

@@ -1,23 +1,39 @@
 //! Parting clusters into their connected pieces. Two parts with no positive pair between them gain nothing from each
 //! other, so that never costs more.
 
-use super::{Label, Problem, Vertex, VertexMap};
+use super::{Label, Problem, SharedUnionFind, Vertex, VertexMap};
+use crate::work::parallel;
 
 impl Problem {
     /// The labels of the pieces that positive pairs and must-links connect within the clusters of a clustering, or its
     /// own if the pieces would break a rule. They are numbered by first member.
     pub(crate) fn connected_pieces(&self, labels: Vec<Label>) -> VertexMap {
-        let clusters = VertexMap::joining(labels);
-        let (labels, count) = (clusters.images(), clusters.count());
-        let sets = self.instance.positive_sets_where(|u, v| labels[u as usize] == labels[v as usize]);
-        let join = |u: Vertex, v: Vertex| _ = (labels[u as usize] == labels[v as usize]).then(|| sets.union(u, v));
+        self.connected_pieces_but(labels, |_| false)
+    }
+
+    /// The same, if some clusters are known to be connected. Each of those has its first member as its label.
+    pub(crate) fn connected_pieces_but(
+        &self,
+        labels: Vec<Label>,
+        is_connected: impl Fn(Vertex) -> bool + Sync,
+    ) -> VertexMap {
+        let root = |v: usize| if is_connected(v as Vertex) { labels[v] } else { v as Vertex };
+        let sets = SharedUnionFind::from_roots(parallel::collect(labels.len(), root));
+        let together = |u: Vertex, v: Vertex| labels[u as usize] == labels[v as usize];
+        self.instance.join_positive_pairs(&sets, |u| !is_connected(u), together);
+        let join = |u: Vertex, v: Vertex| _ = together(u, v).then(|| sets.union(u, v));
         self.rules.must_link.iter().for_each(|&(u, v)| join(u, v));
-        if sets.count() > count && !self.is_exact() {
+        let is_parted = || {
+            let mut has_piece = vec![false; labels.len()];
+            sets.roots().any(|root| std::mem::replace(&mut has_piece[labels[root as usize] as usize], true))
+        };
+        if !self.is_exact() && is_parted() {
             // A positive pair may be too light for the integer units.
-            self.map_pairs(|pairs| pairs.iter().filter(|pair| pair.weight > 0.0).for_each(|pair| join(pair.u, pair.v)));
+            self.fold_pairs((), |(), pair| _ = (pair.weight > 0.0).then(|| join(pair.u, pair.v)));
         }
-        let pieces = (sets.count() > count).then(|| VertexMap::onto(sets.into_labels()));
-        pieces.filter(|pieces| self.allows(pieces.images())).unwrap_or(clusters)
+        let may_break_rules = (self.rules.limits.force_joins() || self.main.is_some()) && is_parted();
+        let pieces = VertexMap::onto(sets.into_labels());
+        if may_break_rules && !self.allows(pieces.images()) { VertexMap::joining(labels) } else { pieces }
     }
 }
 

@@ -156,14 +156,21 @@ impl Problem {
         self.instance.blocks().into_iter().enumerate().flat_map(|(index, block)| self.pairs_of_block(index, block))
     }
 
-    /// Maps consecutive runs of [`Self::pairs`], side by side.
-    pub(super) fn map_pairs<R: Send>(&self, work: impl Fn(Vec<Pair>) -> R + Sync) -> Vec<R> {
+    /// Folds consecutive runs of [`Self::pairs`], side by side.
+    pub(crate) fn fold_pairs<R: Clone + Send + Sync>(&self, start: R, step: impl Fn(R, Pair) -> R + Sync) -> Vec<R> {
         let blocks = self.instance.blocks().into_iter().enumerate();
-        parallel::map_tasks(blocks, |(index, block)| {
-            let mut pairs = Vec::with_capacity(self.instance.rows(block.clone()).0.len());
-            self.pairs_of_block(index, block).for_each(|pair| pairs.push(pair));
-            work(pairs)
-        })
+        parallel::map_tasks(blocks, |(index, block)| self.pairs_of_block(index, block).fold(start.clone(), &step))
+    }
+
+    /// What some of [`Self::pairs`] map to, in their order.
+    pub(crate) fn collect_pairs<T: Copy + Default + Send + Sync>(
+        &self,
+        map: impl Fn(Pair) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        parallel::concat(self.fold_pairs(Vec::new(), |mut found, pair| {
+            found.extend(map(pair));
+            found
+        }))
     }
 
     fn pairs_of_block(&self, index: usize, block: Range<Vertex>) -> impl Iterator<Item = Pair> + Clone + '_ {
@@ -306,7 +313,9 @@ impl Problem {
                 .layers
                 .sum_over_sides(u, v, |a, b| u128::from((a / mass_unit) as u64) * u128::from((b / mass_unit) as u64)),
         };
-        let blocks = self.map_pairs(|pairs| {
+        let blocks = parallel::map_tasks(self.instance.blocks().into_iter().enumerate(), |(index, block)| {
+            let mut pairs = Vec::with_capacity(self.instance.rows(block.clone()).0.len());
+            self.pairs_of_block(index, block).for_each(|pair| pairs.push(pair));
             // In a loop of their own, the cache misses on the labels overlap.
             let inside: Vec<bool> =
                 pairs.iter().map(|pair| labels[pair.u as usize] == labels[pair.v as usize]).collect();

@@ -66,6 +66,7 @@ impl SharedUnionFind {
 
     /// The sets in which each vertex has this smallest member.
     pub fn from_roots(roots: Vec<Vertex>) -> Self {
+        debug_assert!((0..).zip(&roots).all(|(v, &root)| root <= v && roots[root as usize] == root));
         Self { parents: roots.into_iter().map(AtomicU32::new).collect() }
     }
 
@@ -80,11 +81,9 @@ impl SharedUnionFind {
         roots.chunk_by(|a, b| a == b).any(|same| 2 * same.len() > roots.len())
     }
 
-    /// The number of sets.
-    pub fn count(&self) -> usize {
-        let roots =
-            |range: std::ops::Range<usize>| range.filter(|&v| self.parents[v].load(Relaxed) as usize == v).count();
-        parallel::map_ranges(self.parents.len(), 8 * GRAIN, roots).into_iter().sum()
+    /// The smallest member of each set.
+    pub fn roots(&self) -> impl Iterator<Item = Vertex> {
+        (0..).zip(&self.parents).filter(|&(v, parent)| parent.load(Relaxed) == v).map(|(v, _)| v)
     }
 
     #[inline]

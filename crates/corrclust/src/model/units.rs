@@ -40,8 +40,7 @@ impl Problem {
         let cap = units.cap.unwrap_or(f64::INFINITY);
         (!self.scale.exact && cap > 0.0).then_some(())?;
         parallel::with_some_threads(|| {
-            let capped = |pair: Pair| Pair { weight: pair.weight.clamp(-cap, cap), ..pair };
-            let pairs = parallel::concat(self.map_pairs(|pairs| pairs.into_iter().map(capped).collect()));
+            let pairs = self.collect_pairs(|pair| Some(Pair { weight: pair.weight.clamp(-cap, cap), ..pair }));
             let builder = Self::builder(self.vertex_count(), pairs).unlisted(self.capped_unlisted(cap));
             let builder = builder.masses(self.masses.clone()).groups(self.groups.clone()).layers(self.layers.clone());
             let finer = builder.build_with(units.by_component.then(|| self.products_by_component())).ok()?;
@@ -113,16 +112,13 @@ impl Problem {
     /// between those. Real weights decide what is positive, since finer units may reveal more.
     fn products_by_component(&self) -> f64 {
         let sets = super::SharedUnionFind::new(self.vertex_count());
-        self.map_pairs(|pairs| {
-            pairs.iter().filter(|pair| pair.weight > 0.0).for_each(|pair| sets.union(pair.u, pair.v))
-        });
+        self.fold_pairs((), |(), pair| _ = (pair.weight > 0.0).then(|| sets.union(pair.u, pair.v)));
         self.rules.must_link.iter().for_each(|&(u, v)| sets.union(u, v));
         let (labels, count) = sets.into_labels();
         let mut masses = vec![0.0; count];
         labels.iter().enumerate().for_each(|(v, &label)| masses[label as usize] += self.mass(v as Vertex));
-        let between = self.map_pairs(|pairs| {
-            let apart = pairs.iter().filter(|pair| labels[pair.u as usize] != labels[pair.v as usize]);
-            apart.map(|pair| self.mass(pair.u) * self.mass(pair.v)).sum::<f64>()
+        let between = self.fold_pairs(0.0, |sum, Pair { u, v, .. }| {
+            if labels[u as usize] == labels[v as usize] { sum } else { sum + self.mass(u) * self.mass(v) }
         });
         masses.iter().map(|mass| mass * mass / 2.0).chain(between).sum()
     }

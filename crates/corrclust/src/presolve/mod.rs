@@ -23,10 +23,11 @@ pub struct Reduced {
 }
 
 /// Contracts twins, dominant edges and pairs that outweigh their cut, pass after pass. A pass must remove more than
-/// the share `least_yield` of the vertices that have a positive pair. Gives nothing if the first does not.
-pub(crate) fn contract(instance: &Instance, least_yield: f64, meter: &Meter) -> Option<Reduced> {
+/// the share `least_yield` of the vertices that have a positive pair. Gives nothing if the first does not. None follows
+/// one that leaves so `few` vertices that the caller can enumerate them.
+pub(crate) fn contract(instance: &Instance, least_yield: f64, few: usize, meter: &Meter) -> Option<Reduced> {
     let mut reduced: Option<Reduced> = None;
-    while !meter.interrupted() {
+    while !meter.interrupted() && reduced.as_ref().is_none_or(|reduced| reduced.map.count() > few) {
         let current = reduced.as_ref().map_or(instance, |reduced| &reduced.instance);
         let Some(pass) = persistent::find(current, least_yield, meter) else { break };
         count(Counter::RemovedByDominantPairs, pass.dominant);

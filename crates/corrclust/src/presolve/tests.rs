@@ -29,7 +29,7 @@ fn blocks_that_are_blind_to_each_other_keep_it_too() {
         let (step_block, synchronous_steps, n) = (rng.usize(1..20), rng.usize(1..3), rng.usize(2..10));
         let tuning = Tuning { propagation_size: 2, step_block, synchronous_steps, ..Tuning::DEFAULT };
         let (instance, context) = (derived_instance(rng, n), Context::default().with_tuning(&tuning));
-        if let Some(reduced) = contract(&instance, 0.0, &Meter::new(u64::MAX, &context)) {
+        if let Some(reduced) = contract(&instance, 0.0, 0, &Meter::new(u64::MAX, &context)) {
             assert_eq!(optimum(&reduced.instance), optimum(&instance));
             removed += instance.vertex_count() - reduced.instance.vertex_count();
         }

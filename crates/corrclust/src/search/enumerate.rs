@@ -13,7 +13,7 @@ const IMPOSSIBLE: Weight = Weight::MIN / 4;
 
 /// An optimal clustering of a few vertices.
 pub struct Enumerated {
-    /// For each vertex, the place of one member of its cluster.
+    /// For each vertex, the place of the first member of its cluster, which is connected.
     pub labels: [u8; MAX_ENUMERATED],
     /// The weight among the vertices that it contradicts.
     pub cost: Weight,
@@ -56,7 +56,22 @@ pub fn enumerate(instance: &Instance, members: &[Vertex]) -> Enumerated {
         (0..members.len()).filter(|i| cluster >> i & 1 == 1).for_each(|i| labels[i] = cluster.trailing_zeros() as u8);
         left ^= cluster;
     }
+    // The vertices are a component, but a part of them may hold pieces that weigh nothing to each other.
+    if labels != [0; MAX_ENUMERATED] {
+        labels = connected_pieces(labels, &weights[..members.len()]);
+    }
     Enumerated { labels, cost, has_conflict }
+}
+
+fn connected_pieces(labels: [u8; MAX_ENUMERATED], weights: &[[Weight; MAX_ENUMERATED]]) -> [u8; MAX_ENUMERATED] {
+    let mut pieces = std::array::from_fn(|v| v as u8);
+    for (v, row) in weights.iter().enumerate() {
+        for u in (0..v).filter(|&u| row[u] > 0 && labels[u] == labels[v]) {
+            let (kept, gone) = (pieces[u].min(pieces[v]), pieces[u].max(pieces[v]));
+            pieces = pieces.map(|piece| if piece == gone { kept } else { piece });
+        }
+    }
+    pieces
 }
 
 /// What is known of each set of vertices, which is indexed by its bits.
@@ -70,14 +85,26 @@ struct Table {
 impl Table {
     /// `weights` has, for each vertex, its weights to the earlier ones.
     fn new(weights: &[[Weight; MAX_ENUMERATED]]) -> Self {
-        let add = |sum: Weight, w: Weight| if sum == IMPOSSIBLE || w <= IMPOSSIBLE { IMPOSSIBLE } else { sum + w };
+        match weights.as_flattened().contains(&FORBIDDEN) {
+            true => Self::summing(weights, |a, b| if a.min(b) <= IMPOSSIBLE { IMPOSSIBLE } else { a + b }),
+            false => Self::summing(weights, |a, b| a + b),
+        }
+    }
+
+    #[inline(always)]
+    fn summing(weights: &[[Weight; MAX_ENUMERATED]], add: impl Fn(Weight, Weight) -> Weight) -> Self {
+        // Each step doubles the sets that have a sum.
+        let double = |sums: &mut [Weight], count: usize, term: &dyn Fn(usize) -> Weight| {
+            let (without, with) = sums[..2 * count].split_at_mut(count);
+            (0..count).for_each(|set| with[set] = add(without[set], term(set)));
+        };
         let (mut inside, mut pulls) = ([0; SETS], [0; SETS / 2]);
         for (v, row) in weights.iter().enumerate() {
             for (u, &w) in row[..v].iter().enumerate() {
                 debug_assert!(w == FORBIDDEN || w > IMPOSSIBLE);
-                (0..1 << u).for_each(|set| pulls[1 << u | set] = add(pulls[set], w));
+                double(&mut pulls, 1 << u, &|_| w);
             }
-            (0..1 << v).for_each(|set| inside[1 << v | set] = add(inside[set], pulls[set]));
+            double(&mut inside, 1 << v, &|set| pulls[set]);
         }
         Self { inside, kept: [0; SETS], choices: [0; SETS] }
     }

@@ -67,6 +67,12 @@ fn enumeration_finds_the_optimum() {
             (instance.base_cost() + found.cost, instance.cost(&labels)),
             (optimum(&instance), optimum(&instance))
         );
+        let mut pieces = crate::model::UnionFind::new(instance.vertex_count());
+        let inside = instance.pairs().filter(|&(u, v, w)| w > 0 && labels[u as usize] == labels[v as usize]);
+        inside.for_each(|(u, v, _)| _ = pieces.union(u, v));
+        if instance.components().count() == 1 {
+            assert!(instance.vertices().all(|v| pieces.find(v) == labels[v as usize]), "a cluster is in pieces");
+        }
     });
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use fastrand::Rng;
 
@@ -11,7 +12,7 @@ use super::{Effort, Settings};
 use crate::model::{Instance, Label, MemberLists, SharedUnionFind, Vertex, VertexMap, Weight, compact};
 use crate::search::enumerate;
 use crate::techniques::{Profile, Technique};
-use crate::work::{Counter, GOLDEN_64, Meter, Phase, count, parallel, timed};
+use crate::work::{Counter, GOLDEN_64, Meter, Phase, count, parallel, prefetch, timed};
 use crate::{Problem, presolve};
 
 /// The rows of this many small components are fetched together, so that their cache misses overlap.
@@ -87,12 +88,14 @@ impl Divider<'_> {
             if self.settings.effort == Effort::Fast { tuning.fast_presolve_yield } else { tuning.presolve_yield };
         let meter = self.meter.fresh(u64::MAX);
         let (mut task, mut map, mut is_changed) = (task, None, false);
-        if let Some(reduced) = timed(Phase::Presolve, || presolve::contract(&task.instance, least_yield, &meter)) {
+        let few = self.enumerable_vertices(&task.instance);
+        if let Some(reduced) = timed(Phase::Presolve, || presolve::contract(&task.instance, least_yield, few, &meter)) {
             (task, is_changed) = (task.contracted(reduced.instance, &reduced.map), true);
             map = Some(reduced.map);
         }
         let set_apart = || presolve::set_spare_twins_apart(&task.instance, least_yield, &meter);
-        if !self.stays_whole(&task.instance)
+        if task.instance.vertex_count() > few
+            && !self.stays_whole(&task.instance)
             && let Some((instance, spare)) = timed(Phase::Presolve, set_apart)
         {
             count(Counter::RemovedAsSpareTwins, spare);
@@ -103,6 +106,12 @@ impl Divider<'_> {
             None => self.open(0, task),
         };
         if let Some(map) = map { split.expanded(&map) } else { split }
+    }
+
+    /// The most vertices of a component of this instance that is solved by trying all its clusterings.
+    fn enumerable_vertices(&self, instance: &Instance) -> usize {
+        let enumerates = !self.settings.certificate && Technique::Enumeration.applies(instance, self.meter);
+        if enumerates { self.meter.tuning().enumerated_vertices } else { 1 }
     }
 
     /// Whether a giant component of this instance is not worth copying to be rid of the others.
@@ -138,27 +147,14 @@ impl Divider<'_> {
         let places = components.places();
         drop(labels);
 
-        // Each task fills in the labels and homes of its members, which lie side by side in the order of the
-        // components.
-        let (mut labels, mut homes) = (vec![0; places.len()], vec![0; places.len()]);
+        let atomic = |values: Vec<u32>| values.into_iter().map(AtomicU32::new).collect::<Vec<_>>();
+        let [labels, homes] = [(); 2].map(|()| atomic(parallel::collect(places.len(), |v| v as Vertex)));
+        let whole = Whole { task: &task, components: &components, places: &places, labels: &labels, homes: &homes };
         let ranges = components.ranges(self.meter.tuning().component_task_vertices);
-        let lengths = || ranges.iter().map(|range| components.members_of(range.clone()).len());
-        let pieces = parallel::pieces(&mut labels, lengths()).zip(parallel::pieces(&mut homes, lengths()));
-        let whole = Whole { task: &task, components: &components, places: &places };
-        let found = parallel::map(
-            ranges.iter().cloned().zip(pieces).collect(),
-            100 * task.instance.size(),
-            |(range, (labels, homes))| self.settle_range(&whole, range, labels, homes, &work),
-        );
+        let found = parallel::map(ranges, 100 * task.instance.size(), |range| self.settle_range(&whole, range, &work));
 
-        let by_vertex =
-            |by_member: Vec<u32>| parallel::collect(places.len(), |v| by_member[components.position(places[v])]);
-        let mut split = Split {
-            labels: by_vertex(labels),
-            homes: by_vertex(homes),
-            base: task.instance.base_cost(),
-            ..Split::default()
-        };
+        let [labels, homes] = [labels, homes].map(|values| values.into_iter().map(AtomicU32::into_inner).collect());
+        let mut split = Split { labels, homes, base: task.instance.base_cost(), ..Split::default() };
         found.into_iter().for_each(|found| split.take_jobs(found));
         (split, component_count)
     }
@@ -166,31 +162,33 @@ impl Divider<'_> {
     /// Deals with a range of components. The split that it returns has their jobs and their cost, but no labels.
     fn settle_range(
         &self,
-        Whole { task, components, places }: &Whole,
+        Whole { task, components, places, labels, homes }: &Whole,
         range: Range<usize>,
-        mut labels: &mut [Label],
-        mut homes: &mut [Vertex],
         work: &impl Fn(usize, Subproblem) -> Split,
     ) -> Split {
         let (instance, mut found) = (&*task.instance, Split::default());
-        let enumerates = !self.settings.certificate && Technique::Enumeration.applies(instance, self.meter);
-        let enumerable = if !enumerates { 1 } else { self.meter.tuning().enumerated_vertices };
+        let enumerable = self.enumerable_vertices(instance);
         let (mut conflict_free, mut enumerated) = (0, 0);
         for component in range.clone() {
             if (component - range.start).is_multiple_of(BATCH) {
-                instance.fetch_rows(components.members_of(component..range.end.min(component + BATCH)));
+                let coming = components.members_of(component..range.end.min(component + BATCH));
+                instance.fetch_rows(coming);
+                coming.iter().take(8 * BATCH).for_each(|&v| prefetch(labels, v as usize));
             }
             let members = components.members(component);
-            let labels = labels.split_off_mut(..members.len()).expect("a label for each member");
-            let homes = homes.split_off_mut(..members.len()).expect("a home for each member");
-            labels.fill(members[0]);
-            homes.copy_from_slice(members);
+            let point = |from: &[AtomicU32], to: &[u32]| {
+                members
+                    .iter()
+                    .zip(to)
+                    .for_each(|(&v, &place)| from[v as usize].store(members[place as usize], Relaxed));
+            };
             if (2..=enumerable).contains(&members.len()) {
                 let best = enumerate(instance, members);
-                labels.iter_mut().zip(best.labels).for_each(|(label, place)| *label = members[usize::from(place)]);
+                point(labels, &best.labels.map(u32::from));
                 (found.base, found.solved) = (found.base + best.cost, found.solved + usize::from(best.has_conflict));
                 *(if best.has_conflict { &mut enumerated } else { &mut conflict_free }) += members.len();
             } else if members.len() == 1 || instance.is_conflict_free(members, places) {
+                members.iter().for_each(|&v| labels[v as usize].store(members[0], Relaxed));
                 conflict_free += members.len();
             } else {
                 // The meter of a small component never gets far enough to read the clock.
@@ -198,8 +196,8 @@ impl Divider<'_> {
                 let start = task.start.as_ref().map(|start| compact(members.iter().map(|&v| start[v as usize])));
                 let mut inner =
                     work(component, Subproblem { instance: Arc::new(instance.induced(members, places)), start });
-                labels.iter_mut().zip(&inner.labels).for_each(|(label, &place)| *label = members[place as usize]);
-                homes.iter_mut().zip(&inner.homes).for_each(|(home, &place)| *home = members[place as usize]);
+                point(labels, &inner.labels);
+                point(homes, &inner.homes);
                 inner
                     .parts
                     .iter_mut()
@@ -218,4 +216,7 @@ struct Whole<'a> {
     task: &'a Subproblem,
     components: &'a MemberLists,
     places: &'a [(u32, u32)],
+    /// Those of the [`Split`]. Each is written by the one task that has its vertex.
+    labels: &'a [AtomicU32],
+    homes: &'a [AtomicU32],
 }

@@ -163,10 +163,9 @@ impl Run<'_> {
             let proved_components = split.solved + split.jobs().filter(|job| job.is_proved(&terms)).count();
             let certificate = settings.certificate.then(|| split.certificate(scaled, first_components));
             // The reductions keep some optimum, but not every clustering, so the start may still be better.
-            let found = (split.cost() < INFEASIBLE).then(|| split.into_labels());
-            let candidates = [found, start.filter(|start| problem.rules().allow(start))];
-            let connected = candidates.into_iter().flatten().map(|labels| problem.connected_pieces(labels));
-            let costed = connected.map(|clusters| (problem.cost(clusters.images()), clusters));
+            let found = (split.cost() < INFEASIBLE).then(|| split.into_pieces(problem));
+            let start = start.filter(|start| problem.rules().allow(start)).map(|start| problem.connected_pieces(start));
+            let costed = found.into_iter().chain(start).map(|clusters| (problem.cost(clusters.images()), clusters));
             let cause = if bound >= terms.target(INFEASIBLE) { Infeasible::Proved } else { Infeasible::NoneFound };
             let (cost, map) = costed.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(cause)?;
             let (clusters, labels) = (map.count(), map.into_images());

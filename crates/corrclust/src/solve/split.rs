@@ -20,7 +20,7 @@ pub struct Split {
     pub solved: usize,
     /// The cost outside the jobs.
     pub base: Weight,
-    /// A label below the vertex count for each vertex that is its own home and lies in no job.
+    /// For each vertex that is its own home and lies in no job, the first member of its cluster, which is connected.
     pub labels: Vec<Label>,
     /// The vertex whose cluster each one shares, because rules or reductions joined them.
     pub homes: Vec<Vertex>,
@@ -75,6 +75,15 @@ impl Split {
             }
         }
         proof.0
+    }
+
+    /// The connected pieces of the clustering that costs [`Self::cost`]. Only the jobs' clusters can fall apart.
+    pub fn into_pieces(self, problem: &Problem) -> VertexMap {
+        let mut is_in_job = vec![false; self.homes.len()];
+        self.parts.iter().flat_map(|part| &part.members).for_each(|&v| is_in_job[v as usize] = true);
+        let is_settled = parallel::collect(self.homes.len(), |v| !is_in_job[self.homes[v] as usize]);
+        drop(is_in_job);
+        problem.connected_pieces_but(self.into_labels(), |v| is_settled[v as usize])
     }
 
     /// The clustering that costs [`Self::cost`].

@@ -13,9 +13,10 @@ impl Solution {
     /// Merges clusters across the pairs of weight zero, in the order of the pairs, where that is free. The cost does
     /// not rise, so the bound and the certificate still hold.
     pub fn join_ties(&mut self, problem: &Problem) {
-        let ties = problem.pairs().filter(|pair| pair.weight == 0.0 && problem.is_main_pair(pair.u, pair.v));
-        let ties = ties.map(|pair| [pair.u, pair.v].map(|v| self.labels[v as usize]));
-        let ties: Vec<_> = ties.filter(|[a, b]| a != b).collect();
+        let ties = problem.collect_pairs(|pair| {
+            let is_tie = pair.weight == 0.0 && problem.is_main_pair(pair.u, pair.v);
+            is_tie.then(|| [pair.u, pair.v].map(|v| self.labels[v as usize])).filter(|[a, b]| a != b)
+        });
         if ties.is_empty() {
             return;
         }

@@ -6,6 +6,9 @@ use super::Technique;
 use crate::model::{Features, Instance, Weight};
 use crate::work::{Meter, Tuning};
 
+/// The weights of an instance with more vertices are judged by about this many rows.
+const SAMPLED_ROWS: usize = 1 << 14;
+
 /// What is known of an instance. A measure that takes a pass over it is taken once, when it is first wanted.
 pub struct Profile<'a> {
     pub instance: &'a Instance,
@@ -88,7 +91,9 @@ impl<'a> Profile<'a> {
                 let unlisted = self.instance.weight_if_unlisted(u, v) as f64;
                 if weight as f64 > -self.tuning.light_unlisted_ratio * unlisted { weight } else { -weight }
             };
-            let positive = self.instance.pairs().filter(|pair| pair.2 > 0);
+            let sample = self.instance.vertices().step_by(self.instance.vertex_count() / SAMPLED_ROWS + 1);
+            let pairs = sample.flat_map(|u| self.instance.neighbours(u).map(move |(v, weight)| (u, v, weight)));
+            let positive = pairs.filter(|pair| pair.2 > 0);
             self.has_unlisted_weight() && positive.map(signed).sum::<Weight>() > 0
         })
     }

@@ -122,17 +122,26 @@ impl<T> Slot<T> {
 /// Does two things that together take about `ticks` nanoseconds, side by side or else in order.
 pub fn join<A: Send, B: Send>(ticks: u64, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     let (a, b, first, second) = (Slot::new(Some(a)), Slot::new(Some(b)), Slot::new(None), Slot::new(None));
-    run(2, ticks, &|index| match index {
-        0 => drop(first.replace(Some(a.take()()))),
-        _ => drop(second.replace(Some(b.take()()))),
+    map(vec![true, false], ticks, |is_first| match is_first {
+        true => drop(first.replace(Some(a.take()()))),
+        false => drop(second.replace(Some(b.take()()))),
     });
     (first.take(), second.take())
 }
 
 /// Maps the items in order, as one task each. `ticks` estimates the nanoseconds of all together.
 pub fn map<T: Send, R: Send>(items: Vec<T>, ticks: u64, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    map_by_reference(items, ticks, &work)
+}
+
+/// Callers with the same types share one copy of this.
+#[inline(never)]
+fn map_by_reference<T: Send, R: Send>(items: Vec<T>, ticks: u64, work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
+    if items.len() < 2 || ticks < WORTH_SHARING {
+        return items.into_iter().map(work).collect();
+    }
     let slots: Vec<_> = items.into_iter().map(|item| (Slot::new(Some(item)), Slot::new(None))).collect();
-    run(slots.len(), ticks, &|index| drop(slots[index].1.replace(Some(work(slots[index].0.take())))));
+    run_tasks(slots.len(), &|index| drop(slots[index].1.replace(Some(work(slots[index].0.take())))));
     slots.iter().map(|slot| slot.1.take()).collect()
 }
 
@@ -140,11 +149,6 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, ticks: u64, work: impl Fn(T) -> R + 
 #[inline]
 pub(crate) fn for_each<T: Send>(items: impl Iterator<Item = T>, ticks: u64, work: impl Fn(T) + Sync) {
     if ticks < WORTH_SHARING { items.for_each(work) } else { _ = map(items.collect(), ticks, work) }
-}
-
-#[inline(never)]
-fn run(count: usize, ticks: u64, task: &(dyn Fn(usize) + Sync)) {
-    if count < 2 || ticks < WORTH_SHARING { (0..count).for_each(task) } else { run_tasks(count, task) }
 }
 
 /// Maps items that are each a task's worth of work.
