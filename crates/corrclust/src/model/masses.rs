@@ -6,6 +6,9 @@
 //!
 //! With [layers](super::Layers), the groups are their sides, and the product is only that between opposite sides.
 
+use std::borrow::Cow;
+
+use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::{Label, MemberLists, Vertex, Weight};
@@ -38,9 +41,9 @@ pub(crate) struct Masses {
 }
 
 /// Masses as a short vector for each vertex, such that those of a cluster are their sum.
-pub(crate) struct MassVectors {
+pub(crate) struct MassVectors<'a> {
     /// The vectors, one after another.
-    pub entries: Vec<Mass>,
+    pub entries: Cow<'a, [Mass]>,
     /// A product sums, over the entries of one vector, that entry times this one of the other, times this sign.
     pub couplings: Vec<(usize, Weight)>,
 }
@@ -97,7 +100,7 @@ impl Masses {
     }
 
     /// The mass of each vertex in each group and, unless those are the sides of layers, in all.
-    pub fn vectors(&self) -> MassVectors {
+    pub fn vectors(&self) -> MassVectors<'_> {
         if !self.has_groups() {
             return self.total_vectors();
         }
@@ -109,12 +112,12 @@ impl Masses {
         }
         let sign = |entry: usize| if self.is_layered || entry == width - 1 { 1 } else { -1 };
         let coupling = |entry: usize| (self.opposite(entry as u32) as usize, sign(entry));
-        MassVectors { entries, couplings: (0..width).map(coupling).collect() }
+        MassVectors { entries: entries.into(), couplings: (0..width).map(coupling).collect() }
     }
 
     /// The same as if there were no groups.
-    pub fn total_vectors(&self) -> MassVectors {
-        MassVectors { entries: self.totals.clone(), couplings: vec![(0, 1)] }
+    pub fn total_vectors(&self) -> MassVectors<'_> {
+        MassVectors { entries: self.totals[..].into(), couplings: vec![(0, 1)] }
     }
 
     /// About the sum of the products of all pairs, or more where fuzzy groups are large.
@@ -254,8 +257,8 @@ struct Cluster {
 pub(crate) struct ClusterMasses<'a> {
     masses: &'a Masses,
     clusters: Vec<Cluster>,
-    /// By label and group; only masses above 0.
-    shares: HashMap<(u32, u32), Mass>,
+    /// By label and group; only masses above 0. Threads would wait for each other to draw random seeds.
+    shares: HashMap<(u32, u32), Mass, FixedState>,
     /// Kept only if some vertex has many shares.
     holders: Option<Holders>,
 }
@@ -303,7 +306,7 @@ impl<'a> ClusterMasses<'a> {
         Self {
             masses,
             clusters: vec![Cluster::default(); count],
-            shares: HashMap::new(),
+            shares: HashMap::default(),
             holders: Holders::wanted_for(masses, count),
         }
     }
@@ -322,7 +325,7 @@ impl<'a> ClusterMasses<'a> {
         }
         let cluster =
             Cluster { mass: (0..masses.len() as Vertex).map(|v| masses.of(v)).sum(), members: masses.len() as u32 };
-        Self { masses, clusters: vec![cluster], shares: HashMap::new(), holders: None }
+        Self { masses, clusters: vec![cluster], shares: HashMap::default(), holders: None }
     }
 
     #[inline]

@@ -16,7 +16,7 @@ const LEAST_GAIN: f32 = 1e-5;
 /// Visits the vertices of a block that are due. Returns their moves, and the ticks that it took.
 pub fn visit<E: Excess>(shared: &Clustering<E>, block: &Range<Vertex>, moves: Moves, salt: u32) -> (Vec<Move>, usize) {
     let (mut due, mut count) = (vec![0; block.len() + 1], 0);
-    for &v in &shared.level.order[block.start as usize..block.end as usize] {
+    for v in shared.level.visits(block) {
         due[count] = v;
         count += usize::from(shared.is_due[v as usize].load(Relaxed));
     }
@@ -90,7 +90,7 @@ struct Block<'a, E: Excess, const SCALAR: bool, const WHOLE: bool> {
 
 impl<'a, E: Excess, const SCALAR: bool, const WHOLE: bool> Block<'a, E, SCALAR, WHOLE> {
     fn new(shared: &'a Clustering<'a, E>, block: &Range<Vertex>, salt: u32) -> Self {
-        let (level, pulls) = (shared.level, shared.tables.take());
+        let (level, pulls) = (shared.level, shared.tables.take(shared.labels.len()));
         let (labels, masses) = (View::new(&shared.labels, block, 1), View::new(&shared.masses, block, level.width()));
         Self { shared, level, labels, masses, pulls, inside: Vec::new(), unused: block.clone(), salt }
     }

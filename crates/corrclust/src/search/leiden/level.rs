@@ -11,7 +11,7 @@ use super::pulls::PullTables;
 use crate::model::{Instance, Label, Mass, MassVectors, MemberLists, RowBlock, Vertex, VertexMap, Weight};
 use crate::model::{assemble, blocks_of_steps, in_steps};
 use crate::work::parallel::{self, GRAIN};
-use crate::work::{Meter, Tuning, prefetch};
+use crate::work::{Meter, prefetch};
 
 /// The cache holds a value for this many vertices or clusters.
 pub const CACHED_VALUES: usize = 1 << 17;
@@ -45,13 +45,13 @@ pub struct Level<'a, E: Excess = f32> {
     targets: Cow<'a, [Vertex]>,
     excesses: Cow<'a, [E]>,
     /// A vector of masses for each vertex, one after another. Without groups it has one entry.
-    pub masses: Vec<Mass>,
+    pub masses: Cow<'a, [Mass]>,
     /// For each entry of such a vector: which entry of another it is multiplied with, and what that product weighs.
     pub couplings: Vec<(usize, f32)>,
     /// The blocks of each synchronous step.
     pub steps: Vec<Vec<Range<Vertex>>>,
-    /// The vertices of each block in the order of their visits.
-    pub order: Vec<Vertex>,
+    /// The vertices of each block in the order of their visits. Empty if that is the order of their numbers.
+    order: Vec<Vertex>,
     is_by_degree: bool,
     /// Whether neighbours lie so far apart that their values are not in the cache.
     is_scattered: bool,
@@ -61,7 +61,7 @@ pub struct Level<'a, E: Excess = f32> {
 
 impl<'a> Level<'a, Weight> {
     /// Its vertices, and those of its contractions, are visited by ascending degree or else as they are numbered.
-    pub fn of(instance: &'a Instance, masses: MassVectors, is_by_degree: bool, meter: &Meter) -> Self {
+    pub fn of(instance: &'a Instance, masses: MassVectors<'a>, is_by_degree: bool, meter: &Meter) -> Self {
         let (targets, excesses) = instance.rows(instance.vertices());
         let weigh = |&(entry, sign): &(usize, Weight)| (entry, (sign * instance.unlisted()) as f32);
         let masses = (masses.entries, masses.couplings.iter().map(weigh).collect());
@@ -75,19 +75,19 @@ type Rows<'a, E> = (Cow<'a, [usize]>, Cow<'a, [Vertex]>, Cow<'a, [E]>);
 impl<'a, E: Excess> Level<'a, E> {
     fn new(
         (offsets, targets, excesses): Rows<'a, E>,
-        (masses, couplings): (Vec<Mass>, Vec<(usize, f32)>),
+        (masses, couplings): (Cow<'a, [Mass]>, Vec<(usize, f32)>),
         is_by_degree: bool,
         meter: &Meter,
     ) -> Self {
         let (count, tuning) = (offsets.len() - 1, meter.tuning());
         // The few heavy vertices of a coarse level would all choose the same light cluster if they moved at once.
         let blocks = blocks_of_steps(&offsets, count < tuning.synchronous_vertices, tuning);
-        let mut order = vec![0; count];
-        let pieces = parallel::pieces(&mut order, blocks.iter().map(Range::len));
-        parallel::map_tasks(blocks.iter().cloned().zip(pieces), |(block, piece)| match is_by_degree {
-            true => order_by_degree(&offsets, block, piece),
-            false => piece.iter_mut().zip(block).for_each(|(slot, v)| *slot = v),
-        });
+        let mut order = Vec::new();
+        if is_by_degree {
+            order = vec![0; count];
+            let tasks = blocks.iter().cloned().zip(parallel::pieces(&mut order, blocks.iter().map(Range::len)));
+            parallel::map_tasks(tasks, |(block, piece)| order_by_degree(&offsets, block, piece));
+        }
         let sample = (0..count).step_by(count / 256 + 1).filter(|&v| offsets[v] < offsets[v + 1]);
         let distances: Vec<_> =
             sample.map(|v| v.abs_diff(targets[(offsets[v] + offsets[v + 1]) / 2] as usize)).collect();
@@ -99,7 +99,13 @@ impl<'a, E: Excess> Level<'a, E> {
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.order.len()
+        self.offsets.len() - 1
+    }
+
+    /// The vertices of a block in the order of their visits.
+    #[inline(always)]
+    pub fn visits(&self, block: &Range<Vertex>) -> impl Iterator<Item = Vertex> {
+        block.clone().map(|place| self.order.get(place as usize).copied().unwrap_or(place))
     }
 
     /// As [`Instance::size`].
@@ -107,13 +113,9 @@ impl<'a, E: Excess> Level<'a, E> {
         self.targets.len() / 2 + 4 * self.vertex_count() + 1
     }
 
-    /// Whether it is too small to share among threads.
-    pub fn is_small(&self, tuning: &Tuning) -> bool {
-        (self.size() as u64) < tuning.propagation_size
-    }
-
     /// Changes the order of the visits, within runs short enough to keep their rows close.
     pub fn shuffle(&mut self, rng: &mut Rng) {
+        self.order.extend(self.order.len() as Vertex..self.vertex_count() as Vertex);
         for block in self.steps.iter().flatten() {
             self.order[block.start as usize..block.end as usize]
                 .chunks_mut(SHUFFLED_RUN)
@@ -207,13 +209,16 @@ impl<'a, E: Excess> Level<'a, E> {
     /// Joins the vertices that the map joins.
     pub fn contract(&self, map: &VertexMap, tables: &PullTables, meter: &Meter) -> Level<'static> {
         meter.spend(10 * self.size());
+        if self.vertex_count() > CACHED_VALUES {
+            tables.release();
+        }
         let (count, width, joined) = (map.count(), self.width(), MemberLists::new(map.images(), map.count()));
         let ranges = joined.ranges((GRAIN / 4 * self.vertex_count()).div_ceil(self.size()));
         let rows = assemble(ranges, count, self.targets.len().min(count * count), |lists| {
             self.joined_rows(&joined, lists, map.images(), tables)
         });
         let total = |i: usize| joined.members(i / width).iter().map(|&v| self.mass(v)[i % width]).sum();
-        let masses = (parallel::collect(count * width, total), self.couplings.clone());
+        let masses = (parallel::collect(count * width, total).into(), self.couplings.clone());
         Level::new((rows.ends.into(), rows.targets.into(), rows.excesses.into()), masses, self.is_by_degree, meter)
     }
 
@@ -224,7 +229,8 @@ impl<'a, E: Excess> Level<'a, E> {
         images: &[u32],
         tables: &PullTables,
     ) -> RowBlock<f32> {
-        let (mut pulls, mut coming, mut block) = (tables.take(), joined.members_of(lists.clone()), RowBlock::default());
+        let (mut pulls, mut coming, mut block) =
+            (tables.take(joined.count()), joined.members_of(lists.clone()), RowBlock::default());
         for list in lists {
             for &v in joined.members(list) {
                 self.fetch_rows(coming);

@@ -57,18 +57,18 @@ struct Passes<'a> {
 impl<'a> Passes<'a> {
     fn new(
         instance: &'a Instance,
-        masses: MassVectors,
+        masses: MassVectors<'a>,
         rng: &'a mut Rng,
         meter: &'a Meter,
     ) -> (Self, Level<'a, Weight>) {
         let has_communities = Profile::of(instance, meter).has_communities();
-        let passes = Self { tables: PullTables::new(instance.vertex_count()), has_communities, rng, meter };
+        let passes = Self { tables: PullTables::default(), has_communities, rng, meter };
         (passes, Level::of(instance, masses, has_communities, meter))
     }
 
     /// Whether a level is worth more than the least that will do.
     fn is_careful<E: Excess>(&self, level: &Level<E>) -> bool {
-        (self.has_communities || level.is_small(self.meter.tuning())) && !self.meter.is_late()
+        (self.has_communities || level.size() < self.meter.tuning().careful_level_size) && !self.meter.is_late()
     }
 
     /// The moves before a contraction.
@@ -92,7 +92,9 @@ impl<'a> Passes<'a> {
 
     /// The map to the next level, and the clusters there unless each is one vertex. `None` if it would hardly shrink.
     fn parts<E: Excess>(&mut self, level: &Level<E>, labels: &[Label]) -> Option<(VertexMap, Option<Vec<u32>>)> {
-        let most = self.meter.tuning().most_kept * level.vertex_count() as f64;
+        let tuning = self.meter.tuning();
+        let is_huge = level.size() as u64 >= tuning.propagation_size;
+        let most = level.vertex_count() as f64 * if is_huge { tuning.most_kept_of_huge } else { tuning.most_kept };
         let shrinking = |labels| Some(VertexMap::joining(labels)).filter(|map| (map.count() as f64) < most);
         if self.is_careful(level)
             && let Some(map) =

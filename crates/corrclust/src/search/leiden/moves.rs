@@ -54,7 +54,7 @@ impl<'a, E: Excess> Clustering<'a, E> {
     pub fn new(level: &'a Level<'a, E>, labels: Option<Vec<Label>>, tables: &'a PullTables) -> Self {
         let (n, width) = (level.vertex_count(), level.width());
         let (labels, masses) = match labels {
-            None => (parallel::collect(n, |v| v as u32), level.masses.clone()),
+            None => (parallel::collect(n, |v| v as u32), level.masses.to_vec()),
             Some(mut labels) => {
                 let (mut firsts, mut masses) = (vec![0; n], vec![0; n * width]);
                 for (v, label) in (0..).zip(&mut labels) {

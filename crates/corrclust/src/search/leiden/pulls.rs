@@ -6,21 +6,23 @@ use crate::Label;
 use crate::work::prefetch;
 
 /// The tables that no task is using. Each thread ends up making one.
+#[derive(Default)]
 pub struct PullTables {
-    labels: usize,
     idle: Mutex<Vec<(Vec<f32>, Vec<u32>)>>,
 }
 
 impl PullTables {
-    /// For labels below `labels`.
-    pub fn new(labels: usize) -> Self {
-        Self { labels, idle: Mutex::default() }
+    /// A table for labels below `labels`.
+    pub fn take(&self, labels: usize) -> Pulls<'_> {
+        let idle = self.idle.lock().expect("nothing panics under this lock").pop();
+        let (sums, seen) =
+            idle.filter(|(sums, _)| sums.len() >= labels).unwrap_or_else(|| (vec![0.0; labels], Vec::new()));
+        Pulls { sums, seen, count: 0, home: self }
     }
 
-    pub fn take(&self) -> Pulls<'_> {
-        let idle = self.idle.lock().expect("nothing panics under this lock").pop();
-        let (sums, seen) = idle.unwrap_or_else(|| (vec![0.0; self.labels], Vec::new()));
-        Pulls { sums, seen, count: 0, home: self }
+    /// Frees them, where far fewer labels are to come.
+    pub fn release(&self) {
+        self.idle.lock().expect("nothing panics under this lock").clear();
     }
 }
 

@@ -51,7 +51,7 @@ fn a_level_weighs_clusterings_as_its_instance_does() {
                 .build()
                 .unwrap(),
         };
-        let (instance, tables) = (problem.instance(), PullTables::new(12));
+        let (instance, tables) = (problem.instance(), PullTables::default());
         let map = VertexMap::joining((0..12).map(|_| rng.u32(..9)).collect());
         let level = Level::of(instance, instance.masses().vectors(), true, meter).contract(&map, &tables, meter);
         let [a, b] = [(); 2].map(|()| (0..map.count()).map(|_| rng.u32(..map.count() as u32 / 2)).collect::<Vec<_>>());

@@ -159,6 +159,10 @@ tuning! {
     least_walk_ticks: u64 = 100_000_000, 1e5..=1e10;
     /// For the first answer, a contraction must keep at most this share of the vertices to be worth its copy.
     most_kept: f64 = 0.98, 0..=0.99;
+    /// The same for a huge level of a multilevel pass.
+    most_kept_of_huge: f64 = 0.85, 0..=0.99;
+    /// Without communities, only a level below this size is refined and recombined.
+    careful_level_size: usize = 4_000_000, 0..=1e9;
     /// The steps of a sweep on all threads. More mean fewer clashes, and fewer tasks for each step.
     synchronous_steps: usize = 12, 1..=100;
     /// An instance has communities if all unlisted pairs weigh less than this many times the positive ones.
