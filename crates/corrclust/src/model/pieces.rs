@@ -56,3 +56,17 @@ fn the_pieces_are_connected_keep_the_rules_and_cost_no_more() {
         assert!(problem.cost(pieces.images()) <= problem.cost(&labels), "{seed}");
     }
 }
+
+#[test]
+fn the_clusters_of_a_solution_are_connected() {
+    use crate::{Effort, Pair, Repeats, Settings};
+
+    for seed in 0..400 {
+        let (rng, n) = (&mut fastrand::Rng::with_seed(seed), 4 + seed as u32 % 40);
+        let pair = |_| Pair::new(rng.u32(..n), rng.u32(..n), [-3.0, 0.0, 1.0, 1.0, 2.0][rng.usize(..5)]);
+        let problem = Problem::new(n as usize, (0..3 * n / 2).map(pair).collect(), 0.0, Repeats::Max).unwrap();
+        let settings = Settings::default().with_effort(Effort::Fast).with_bound(seed % 2 == 0);
+        let labels = crate::solve(&problem, &settings).unwrap().labels;
+        assert_eq!(problem.connected_pieces(labels.clone()).images(), labels, "{seed}");
+    }
+}

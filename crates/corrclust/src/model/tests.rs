@@ -82,6 +82,18 @@ fn many_tasks_lay_out_what_a_map_holds() {
 }
 
 #[test]
+fn a_row_of_any_length_is_sorted_and_its_repeats_are_combined() {
+    let rng = &mut Rng::with_seed(0);
+    for (length, repeats) in (1..=70).flat_map(|length| [(length, 0), (length, 1)]) {
+        let mut pairs: Vec<_> = (1..=length).chain(1..=repeats).map(|v| Pair::new(0, v, v.into())).collect();
+        rng.shuffle(&mut pairs);
+        let problem = Problem::new(71, pairs, 0.0, Repeats::Sum).unwrap();
+        let sum = |v: u32| f64::from(v) * if v <= repeats { 2.0 } else { 1.0 };
+        assert!(problem.pairs().eq((1..=length).map(|v| Pair::new(0, v, sum(v)))), "{length} {repeats}");
+    }
+}
+
+#[test]
 fn many_tasks_derive_instances_of_the_same_cost() {
     let rng = &mut Rng::with_seed(1);
     let (n, pairs) = large_pairs(rng);

@@ -5,7 +5,7 @@ use crate::work::{Context, Tuning, parallel};
 fn contract_persistent(instance: &Instance) -> Reduced {
     let context = Context::default();
     let meter = Meter::new(u64::MAX, &context);
-    parallel::with_some_threads(|| contract(instance, meter.tuning().presolve_yield, &meter))
+    parallel::with_some_threads(|| contract(instance, meter.tuning().presolve_yield, 0, &meter))
         .unwrap_or_else(|| Reduced { instance: instance.clone(), map: VertexMap::identity(instance.vertex_count()) })
 }
 
