@@ -41,8 +41,9 @@ fn random_tuning(rng: &mut Rng) -> Tuning {
         };
         tuning.set(name, value).unwrap();
     }
-    // With all its rows off, a tree would try every clustering.
     (0..3).for_each(|_| tuning.set(rng.choice(Tuning::SWITCHES).unwrap(), 0.0).unwrap());
+    // Without triangles and stars, a tree on twenty vertices tries clusterings for hours.
+    tuning.set("stars", 1.0).unwrap();
     tuning
 }
 
