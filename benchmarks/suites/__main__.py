@@ -5,7 +5,7 @@
     python -m benchmarks.suites DATA target/release/corrclust exact --only 'exact01*' --seconds 1 --all-rows
 
 DATA holds the folders pace-exact, pace-heuristic, cplib, sparse, modularity and linkage, each with its reference.csv,
-the folder networks, and more/opengm-sub50.tar.xz. Runs use one thread unless a table says otherwise.
+the folders networks, sizes and lifted, and more/opengm-sub50.tar.xz. Runs use one thread unless a table says otherwise.
 Every clustering is costed again by `verify`, and a wrong cost or a bound above a known cost ends the benchmark.
 
 It needs GNU time, and `pip install numpy pyarrow scipy bioimage-cpp chszlablib igraph networkit matplotlib`.
@@ -43,6 +43,7 @@ SUITES = {
     "linkage": Suite("linkage", 60, "Record linkage"),
     "limits": Suite("limits", 30, "Limits on size and number"),
     "techniques": Suite("techniques", 0, "Each technique switched off; --only takes the names of switches"),
+    "tuning": Suite("techniques", 0, "Each tuning value halved and doubled; --only takes their names"),
     "threads": Suite("threads", 60, "Two threads against one"),
     "scaling": Suite("scaling", 600, "Growth of `--fast --no-bound`"),
     "bounded": Suite("scaling", 600, "`--fast` with its bound, on one giant component"),

@@ -151,17 +151,22 @@ pub struct Attained {
     pub value: f64,
     /// No partition has a higher one.
     pub bound: f64,
+    /// An objective that is nearer to 0 counts as this large in the gap, or rounding alone could make that 100%.
+    least_size: f64,
 }
 
 impl Attained {
     /// What a clustering of this cost attains, under this lower bound.
     pub fn new(quality: Quality, cost: f64, lower_bound: f64) -> Self {
-        Self { name: quality.objective().name(), value: quality.at_cost(cost), bound: quality.at_cost(lower_bound) }
+        let (objective, value, bound) = (quality.objective(), quality.at_cost(cost), quality.at_cost(lower_bound));
+        let ceiling = if objective == Objective::Modularity { 1.0 } else { quality.at_cost(0.0).abs() };
+        Self { name: objective.name(), value, bound, least_size: ceiling / 100.0 }
     }
 
     /// The share of the bound that the value falls short of it.
     pub fn gap(&self) -> f64 {
-        if self.bound > self.value { (self.bound - self.value) / self.bound.abs().max(self.value.abs()) } else { 0.0 }
+        let size = self.bound.abs().max(self.value.abs()).max(self.least_size);
+        if self.bound > self.value { (self.bound - self.value) / size } else { 0.0 }
     }
 
     /// The status of a network's answer, given that of its cost. Rounded masses can leave a gap that is wide for a tiny

@@ -141,7 +141,7 @@ fn rounded(resolution: f64) -> f64 {
 impl ResolutionTrial {
     /// One flat JSON object.
     pub(crate) fn json(&self) -> Value {
-        let Attained { name, value, bound } = self.attained;
+        let Attained { name, value, bound, .. } = self.attained;
         let mut row = json!({ "resolution": self.resolution, name: value, format!("{name}_bound"): bound });
         row["status"] = self.status.name().into();
         add_grade(&mut row, "", &self.grade);

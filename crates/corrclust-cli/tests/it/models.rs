@@ -17,6 +17,18 @@ fn a_network_is_reported_and_verified_in_its_own_terms() {
 }
 
 #[test]
+fn a_best_modularity_of_zero_is_proved_and_has_no_gap_to_speak_of() {
+    let spokes = (1..12).map(|leaf| format!("0,{leaf},{},{}\n", f64::from(leaf).sqrt(), leaf % 2));
+    let folder = Folder::with(&[("star.csv", &format!("u,v,weight,layer\n{}", spokes.collect::<String>()))]);
+    for options in ["--weight-column weight", "--layer-column layer"] {
+        folder.ok(&format!("solve star.csv --objective modularity --exact --summary s.json {options}"));
+        let summary = folder.json("s.json");
+        assert!(summary["modularity"].as_f64().unwrap().abs() < 1e-12, "{summary}");
+        assert!(summary["status"] == "optimal" && summary["gap"].as_f64().unwrap() <= 1e-6, "{summary}");
+    }
+}
+
+#[test]
 fn unlisted_pairs_within_a_group_are_free() {
     let folder = Folder::with(&[("e.csv", "u,v\na,x\nb,x\nc,x\n"), ("g.csv", "id,group\na,g\nb,g\nc,g\nlone,\n")]);
     assert_eq!(folder.ok("solve e.csv --groups g.csv"), "id,cluster_id\na,a\nb,a\nc,a\nlone,lone\nx,a\n");

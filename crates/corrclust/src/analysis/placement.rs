@@ -42,8 +42,8 @@ impl Clustering<'_> {
     }
 
     pub(super) fn unranked_placement(&self, record: Vertex) -> Placement {
-        let (own, tie) =
-            (self.label(record), self.tie(record).or_else(|| self.joint(record)).or(self.need_for(record)));
+        let tie = self.tie(record).or_else(|| self.joint(record)).or_else(|| self.need_for(record));
+        let (own, bar_to_standing_alone) = (self.label(record), self.bar_to_standing_alone());
         let evidence = self.evidence_with(record, own);
         let step = |to, there, blocked_by| Move {
             to,
@@ -59,11 +59,11 @@ impl Clustering<'_> {
             let there = self.evidence(&[record], label, listed.iter().map(|(_, pair)| *pair));
             step(Some(self.members(label)[0]), there, tie.or_else(|| self.bar(&[record], label)))
         });
-        let alone = (self.members(own).len() > 1)
-            .then(|| step(None, Evidence::default(), tie.or(self.bar_to_standing_alone())));
+        let alone =
+            (self.members(own).len() > 1).then(|| step(None, Evidence::default(), tie.or(bar_to_standing_alone)));
         let mut moves: Vec<_> = alone.into_iter().chain(joins).collect();
         // Standing alone never costs more than joining strangers, so those matter only where it is barred.
-        if tie.is_none() && self.bar_to_standing_alone().is_some() {
+        if tie.is_none() && bar_to_standing_alone.is_some() {
             let is_strange =
                 |label: &&Label| **label != own && outside.binary_search_by_key(*label, |it| it.0).is_err();
             let strangers = self.with_room().iter().filter(is_strange).take(STRANGERS);

@@ -56,6 +56,7 @@ pub struct Cutting {
     /// The root's best clustering, by which blocks are chosen.
     incumbent: Option<Candidate>,
     has_light_pairs: bool,
+    uses_light_triangles: bool,
     /// The blocks that the root has yet to try.
     plan: Option<Plan>,
     trial: Option<Box<BlockTrial>>,
@@ -86,6 +87,7 @@ impl Cutting {
             ticks,
             incumbent,
             has_light_pairs,
+            uses_light_triangles: false,
             plan,
             trial,
             failed_trials: 0,
@@ -98,11 +100,11 @@ impl Cutting {
     /// Lets the node try the semidefinite term, on blocks that follow this clustering.
     pub fn allow_blocks(&mut self, incumbent: Candidate, meter: &Meter) {
         let profile = Profile::of(&self.instance, meter);
-        let (is_light, suits) = (profile.has_light_unlisted_pairs(), profile.uses(Technique::Semidefinite));
-        let labels = &incumbent.labels;
+        let (suits, labels) = (profile.uses(Technique::Semidefinite), &incumbent.labels);
         self.plan = suits.then(|| Plan::next(&self.instance, labels, None, self.block_bytes(meter), meter)).flatten();
         self.incumbent = Some(incumbent);
-        self.has_light_pairs = is_light;
+        self.has_light_pairs = profile.has_light_unlisted_pairs();
+        self.uses_light_triangles = profile.uses(Technique::LightTriangles);
     }
 
     /// Follows a better clustering from now on.
@@ -263,7 +265,7 @@ impl Cutting {
         let Some(plan) = Plan::next(&self.instance, &incumbent.labels, None, bytes, meter) else { return };
         // The linear rows were chosen for another point, and would only slow the steps down.
         self.relaxation = Relaxation::new(&self.instance, &incumbent.labels, meter);
-        self.relaxation.separator.has_light_pairs = Technique::LightTriangles.applies(&self.instance, meter);
+        self.relaxation.separator.has_light_pairs = self.uses_light_triangles;
         self.relaxation.cover(&self.instance, &incumbent.labels, plan, rng, meter);
         self.trial = Some(Box::new(BlockTrial { linear, plan, stage: self.stage, began, rate }));
         self.stage = Stage::Semidefinite;

@@ -17,10 +17,6 @@ impl Margins {
         self.0[v as usize]
     }
 
-    pub fn set(&mut self, v: Vertex, margin: f32) {
-        self.0[v as usize] = margin;
-    }
-
     #[inline]
     pub fn best_move(&mut self, clustering: &mut SearchState, v: Vertex, salt: u32, ticks: &mut usize) -> VertexMove {
         *ticks += 25 + 3 * clustering.instance.listed(v).len();
@@ -43,7 +39,7 @@ impl Margins {
             self.0[u as usize] -= times as f32 * (excess as f32).abs();
         }
         // Its neighbours can now reach another cluster.
-        clustering.instance.main_pairs().inspect(|main| main.at(v).iter().for_each(|&u| self.set(u, f32::MIN)));
+        clustering.instance.main_pairs().inspect(|main| main.at(v).iter().for_each(|&u| self.0[u as usize] = f32::MIN));
         self.0[v as usize] = gain.min(0) as f32;
     }
 

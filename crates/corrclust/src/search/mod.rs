@@ -4,9 +4,7 @@
 mod anneal;
 mod assign;
 mod bridges;
-mod chains;
 mod connectivity;
-mod cores;
 mod dense;
 mod enumerate;
 mod first;

@@ -280,7 +280,9 @@ impl Job {
             gain(Gain::Rounding, before, self.best.cost);
         }
         outcomes[BOUND] = Outcome { ticks: bound_meter.spent(), gain: (self.bound() - bound) as f64 };
-        self.schedule.book_all(outcomes, meter.tuning().most_job_favour);
+        // A bound that is being prepared has nothing to show yet, and must not lose its turns for that.
+        let most_favour = if self.is_preparing_bound() { 0.0 } else { meter.tuning().most_job_favour };
+        self.schedule.book_all(outcomes, most_favour);
         self.restart.tree_ticks += bound_meter.spent();
         meter.spend(bound_meter.spent() as usize);
         if self.is_proved(terms) {

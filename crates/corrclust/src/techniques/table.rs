@@ -53,8 +53,6 @@ techniques! {
     Population "population": WEIGHTS, |p| p.instance.is_dense();
     /// Annealing of parts of clusters.
     PartAnnealing "part_annealing": WEIGHTS | RULES | CONNECTED;
-    /// Kernighan-Lin chains.
-    Chains "chains": WEIGHTS | RULES | CONNECTED;
     /// Annealing by pairs of moves, of which the second mends the limit that the first broke.
     Swaps "swaps": WEIGHTS | RULES, |p| p.has(Features::MAX_SIZE | Features::MIN_SIZE);
     /// Starting afresh, to escape a wrong choice of large clusters.
@@ -63,8 +61,6 @@ techniques! {
     Ensemble "ensemble": WEIGHTS | RULES, |p| p.has_communities();
     /// The same by multilevel passes alone, which is much quicker.
     Recombination "recombination": WEIGHTS | CANNOT_LINKS, |p| p.has_communities() && p.has_few_groups();
-    /// Contracting the firm cores of the clusters, and searching what is left.
-    FirmCores "firm_cores": WEIGHTS | RULES;
     /// Searching regions of whole clusters side by side.
     Regions "regions": WEIGHTS | SPLITTABLE | Features::MIN_SIZE | CONNECTED,
         |p| p.instance.size() >= 16 * p.tuning.region_size;

@@ -107,16 +107,12 @@ named! {
         Annealing = "annealing",
         /// Annealing of parts of clusters.
         PartAnnealing = "part_annealing",
-        /// Kernighan-Lin chains.
-        Chains = "chains",
         /// Swaps between clusters at a limit of size.
         Swaps = "swaps",
         /// Fresh starts.
         Restarts = "restarts",
         /// Recombining communities with fresh ones.
         Recombination = "recombination",
-        /// Searching with the firm cores of the clusters contracted.
-        FirmCores = "firm_cores",
         /// Rounding the relaxation, and the leaves of the tree.
         Rounding = "rounding",
     }

@@ -173,8 +173,6 @@ tuning! {
     most_starts: usize = 4, 1..=20;
     /// A method gets at most 2 to the power of this times its usual share.
     most_favour: f64 = 3.0, 0..=10;
-    /// A chain ends after this many moves that do not better its best point.
-    chain_patience: usize = 12, 1..=100;
     /// The most sweeps of a descent.
     descent_sweeps: usize = 30, 1..=100;
     /// The least of a cooling.
