@@ -31,8 +31,9 @@ def test_the_page_for_each_audience(page):
     assert_examples_hold(page)
 
 
-def test_the_readme():
-    assert_examples_hold("../README.md")
+@pytest.mark.parametrize("page", ["../README.md", "../python/README.md"])
+def test_the_readme(page):
+    assert_examples_hold(page)
 
 
 def test_the_first_command_breaks_the_chains(command):

@@ -88,15 +88,20 @@ fn limit_holding(given: Option<usize>, held: usize) -> usize {
 }
 
 /// What is left of the address space, if `ulimit -v` or `ulimit -d` limits it.
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 fn free_addresses() -> Option<usize> {
-    let soft_limits =
-        [rlimit::Resource::AS, rlimit::Resource::DATA].into_iter().filter_map(|kind| kind.get_soft().ok());
-    let limit = soft_limits.min().filter(|&limit| limit != rlimit::INFINITY)?;
+    let soft_limit = |resource| {
+        let mut limits = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: this only fills in the struct.
+        unsafe { libc::getrlimit(resource, &mut limits) };
+        (limits.rlim_cur != libc::RLIM_INFINITY).then_some(limits.rlim_cur)
+    };
+    let limit = [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(soft_limit).min()?;
+    // `sysinfo` could tell this too, but would raise the process's limit on open files.
     Some(usize::try_from(limit).ok()?.saturating_sub(memory_stats::memory_stats()?.virtual_mem))
 }
 
-#[cfg(not(unix))]
+#[cfg(not(target_os = "linux"))]
 fn free_addresses() -> Option<usize> {
     None
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod help;
 mod progress;
 mod signals;
 mod summary;
@@ -9,7 +10,7 @@ mod summary;
 use std::ffi::OsString;
 use std::time::Instant;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +19,7 @@ Examples:
   corrclust verify pairs.csv clusters.csv         recompute the cost of a clustering
   corrclust explain pairs.csv clusters.csv ann    why this record is where it is
   corrclust stats graph.gr                        see how a file is read, and what it holds
-  corrclust solve --help                          all options, with more examples
+  corrclust solve -h                              the options for a first run; --help has all
 
 Exit status: 0 for any answer, 1 if `verify` finds a claim false, 2 for bad usage or input.";
 
@@ -38,13 +39,24 @@ enum Outcome {
 }
 
 const BAD_USAGE_OR_INPUT: u8 = 2;
+/// What the main thread has on Linux and macOS. Windows gives it 1 MB, too little for a deep branch-and-cut tree.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Runs the command on these arguments, of which the first is the program's name, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    if cfg!(windows) {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run_here(&args));
+        thread.expect("a thread can start").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    } else {
+        run_here(&args)
+    }
+}
+
+fn run_here(args: &[OsString]) -> u8 {
     let began = Instant::now();
     signals::survive_file_size_limit();
-    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    match Cli::try_parse_from(&args).map(|cli| cli.command.run(&args, began)) {
+    match parse(args).map(|cli| cli.command.run(args, began)) {
         Ok(Ok(outcome)) => outcome as u8,
         Ok(Err(error)) => {
             summary::tell(&format!("error: {error}\n"));
@@ -57,7 +69,13 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     }
 }
 
+fn parse(args: &[OsString]) -> Result<Cli, clap::Error> {
+    // clap's own way to tell `-h` from `--help` would give each option three lines in the latter.
+    let cli = if args.iter().any(|word| word == "-h") { help::shorten(Cli::command()) } else { Cli::command() };
+    Cli::from_arg_matches_mut(&mut cli.try_get_matches_from(args)?)
+}
+
 #[test]
 fn the_arguments_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    Cli::command().debug_assert();
 }

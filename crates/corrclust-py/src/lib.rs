@@ -31,7 +31,9 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| corrclust_cli::run(arguments))
 }
 
-#[pymodule]
+// Threads need no GIL here: every class is frozen, and what the crates keep between calls is set once or is the
+// thread's own.
+#[pymodule(gil_used = false)]
 mod _native {
     #[pymodule_export]
     use super::clustering::{Clustering, sweep};

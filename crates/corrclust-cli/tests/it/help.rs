@@ -1,12 +1,23 @@
-//! `--help` and `completions`.
+//! `-h`, `--help` and `completions`.
 
-use crate::Folder;
+use crate::{Folder, finish};
 
 #[test]
 fn completions_name_the_commands_and_options() {
     for shell in ["bash", "zsh", "fish"] {
         let script = Folder::with(&[]).ok(&format!("completions {shell}"));
         assert!(script.contains("kernelize") && script.contains("one-per-source"), "{shell}");
+    }
+}
+
+#[test]
+fn the_short_help_is_one_screen_and_points_to_the_long_one() {
+    let folder = Folder::with(&[]);
+    for name in ["solve", "verify", "explain", "review", "evaluate", "sweep", "stats", "kernelize"] {
+        let short = finish(folder.command(&format!("{name} -h")).env("COLUMNS", "80").spawn().unwrap()).1;
+        assert!(short.lines().count() <= 24 && short.lines().all(|line| line.len() <= 80), "{short}");
+        assert!(short.contains("--id-columns") && short.contains(&format!("corrclust {name} --help")), "{short}");
+        assert!(!short.contains("--side-columns") && folder.ok(&format!("{name} --help")).contains("--side-columns"));
     }
 }
 
@@ -18,8 +29,8 @@ fn every_command_has_examples_whose_options_exist() {
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let names: Vec<_> = names.filter(|name| !["", "help"].contains(name)).collect();
     assert!(names.contains(&"solve") && names.contains(&"completions"));
-    for name in names {
-        let help = folder.ok(&format!("{name} --help"));
+    for (name, flag) in names.into_iter().flat_map(|name| [(name, "-h"), (name, "--help")]) {
+        let help = folder.ok(&format!("{name} {flag}"));
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  corrclust ")).collect();
         assert!(examples.iter().any(|example| example.starts_with(name)), "{name} has no example");
         for example in examples {
