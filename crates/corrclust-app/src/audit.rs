@@ -1,5 +1,6 @@
 //! The file of an audit: a random sample of pairs, and what its answers say of the clusters that it was drawn from.
 
+use corrclust::Pair;
 use corrclust::analysis::{Audit, Drawn, Strata};
 use corrclust_io::{Error, Links, Result, Table, read_links};
 use hashbrown::HashMap;
@@ -12,7 +13,33 @@ use crate::labels::label;
 /// How each cell of the column `drawn` begins. The number is the version of the strata and of their fingerprint.
 const MARK: &str = "audit-1-";
 
+/// What an audit has found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Audited {
+    /// Its recall is among the pairs that are listed or together.
+    pub estimates: Audit,
+    /// No listed pair scores below the threshold, so that recall says nothing of the matches that the scores missed.
+    pub is_cut: bool,
+}
+
+impl Audited {
+    /// As a JSON object.
+    pub fn json(&self) -> Value {
+        let mut object = audit_json(&self.estimates);
+        object["cut_at_threshold"] = self.is_cut.into();
+        object
+    }
+}
+
 impl Clustered<'_> {
+    fn is_cut(&self) -> bool {
+        let (problem, is_match) = (&self.dataset.problem, |pair: Pair| pair.weight >= 0.0);
+        match &self.dataset.reading.context {
+            Some(context) => context.plain_pairs(problem).all(is_match),
+            None => problem.pairs().all(is_match),
+        }
+    }
+
     /// The order of the scores makes the strata, so they do not depend on the threshold or the weighting.
     fn strata(&self) -> Strata<'_> {
         let (problem, labels) = (&self.dataset.problem, self.clustering.labels());
@@ -42,7 +69,7 @@ impl Clustered<'_> {
     }
 
     /// Precision and recall by the answers in a file of `review --audit`, which must be of these clusters.
-    pub fn audit(&self, table: &Table) -> Result<Audit> {
+    pub fn audit(&self, table: &Table) -> Result<Audited> {
         let (ids, strata) = (&self.dataset.ids, self.strata());
         let (links, mark) = (read_links(table, ids)?, self.mark(&strata));
         let mut answers = HashMap::new();
@@ -67,7 +94,7 @@ impl Clustered<'_> {
             }
         }
         check_blanks(&links)?;
-        strata.estimate(&answers).ok_or_else(|| {
+        strata.estimate(&answers).map(|estimates| Audited { estimates, is_cut: self.is_cut() }).ok_or_else(|| {
             let (answered, rows) = (answers.len(), links.iter().count());
             table.fault(Error::new(format_args!(
                 "{answered} of {rows} pairs are answered, which leaves a range of scores with no answer; enter 1 or 0 \

@@ -65,7 +65,10 @@ impl Labels {
     pub fn read(tables: &[Table], ids: &Ids) -> Result<Self> {
         let (mut labels, mut given) = (Self::default(), Vec::new());
         for (round, table) in tables.iter().enumerate() {
-            let links = read_links(table, ids)?;
+            let mut links = read_links(table, ids)?;
+            if crate::maths::is_as_released() {
+                links.match_even_scores();
+            }
             if links.verdicts().is_none() && links.iter().next().is_some() {
                 let error = Error::ambiguous("the labels need a column \"match\", with 1, 0 or nothing for each pair");
                 let error = error.advise("if all are matches", "must_link").advise("if none is", "cannot_link");

@@ -56,7 +56,7 @@ mod weights;
 
 pub use allocator::HugePages;
 pub use assess::{SampleKind, TruthTable, evaluate, evaluation_json, read_clustering, read_overlapping};
-pub use audit::audit_json;
+pub use audit::{Audited, audit_json};
 pub use certificate::{CertificateError, Proven, verify_certificate};
 pub use clustered::Clustered;
 pub use dataset::{Dataset, Reading};

@@ -4,7 +4,7 @@ use corrclust::{Infeasible, Limit, Limits};
 use corrclust_io::{Error, Ids, Result, quote};
 use serde_json::Value;
 
-use crate::{Dataset, Options};
+use crate::{Clustered, Dataset, Options};
 
 pub(crate) fn of(options: &Options) -> Limits {
     let given = |value: Option<usize>, otherwise| value.map_or(otherwise, |value| value.try_into().unwrap_or(u32::MAX));
@@ -36,6 +36,17 @@ fn demand(limit: Limit, value: u32) -> String {
         Limit::MaxSize => format!("at most {value} in a cluster"),
         Limit::MinSize => format!("at least {value} in a cluster"),
         Limit::MaxClusters => format!("at most {value} clusters"),
+    }
+}
+
+impl Clustered<'_> {
+    /// Refuses clusters that break a limit. Reasons and questions compare them with others that keep it.
+    pub fn check_limits(&self) -> Result<()> {
+        self.dataset.broken_limit(self.clustering.labels()).map_or(Ok(()), |broken| {
+            Err(Error::new(format_args!(
+                "the clusters break a limit: {broken}; solve with that limit, or leave it out"
+            )))
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use corrclust::{Network, Objective, Pair, Problem, Quality, Status};
-use corrclust_io::{Error, Named, Result, Scale};
+use corrclust_io::{Error, Format, Listing, Named, Result, Scale};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ pub(crate) fn check(options: &Options) -> Result<()> {
     if options.objective.is_none() {
         let given = [
             ("resolution", options.resolution.is_some()),
-            ("directed", options.directed),
+            ("directed", options.directed == Some(true)),
             ("layer_column", options.layer_column.is_some()),
         ];
         return given
@@ -39,6 +39,33 @@ pub(crate) fn check(options: &Options) -> Result<()> {
         .map_or(Ok(()), |(name, _)| Err(Error::conflict("objective", name)))
 }
 
+/// Whether the edges have directions, by the options or by the input.
+pub(crate) fn is_directed(listing: &Listing, options: &Options) -> Result<bool> {
+    match options.directed {
+        None if listing.hints_at_directions && options.objective.is_some() => {
+            Err(Error::ambiguous("the column of types calls the edges directed")
+                .advise("for the objective of a directed network", "directed=yes")
+                .advise("to add up the two directions, as Gephi's modularity does", "directed=no"))
+        }
+        Some(false) if listing.is_directed && listing.format != Format::Konect => Err(Error::in_option(
+            "directed",
+            "is denied, but this network is directed; add a matrix to its transpose to make it undirected",
+        )),
+        given => Ok(given.unwrap_or(listing.is_directed)),
+    }
+}
+
+/// The constant Potts model's resolution is in the units of the edges, so its default of 1 may outweigh them all.
+pub(crate) fn check_default_resolution(problem: &Problem, reading: &Reading) -> Result<()> {
+    let is_cpm = reading.quality.is_some_and(|quality| quality.objective() == Objective::Cpm);
+    let has_edges = problem.instance().pair_count() > 0;
+    if is_cpm && reading.network.has_default_resolution && has_edges && problem.pairs().all(|pair| pair.weight <= 0.0) {
+        let error = Error::ambiguous("no edge outweighs the default resolution of 1, so every vertex would stay alone");
+        return Err(error.advise("for the least density of a community, such as 0.1", "resolution"));
+    }
+    Ok(())
+}
+
 pub(crate) fn only_for_networks(option: &'static str) -> Error {
     Error::in_option(option, "is for networks").advise("if the input is one", "objective")
 }
@@ -59,6 +86,8 @@ pub struct NetworkKind {
     pub layers: Option<usize>,
     /// How many listings lead from a vertex to itself.
     pub loops: usize,
+    /// Whether nobody has chosen its resolution.
+    pub has_default_resolution: bool,
 }
 
 /// The edges of a network as they were read, which can be weighed at any resolution.
@@ -123,6 +152,7 @@ impl Dataset {
     pub fn at_resolution(&self, resolution: f64) -> Result<Self> {
         check_resolution(resolution)?;
         let ((edges, objective), mut reading) = (self.kept_network()?, self.reading.clone());
+        reading.network.has_default_resolution = false;
         let problem =
             self.binding.impose(Edges::clone(edges).weigh(objective, resolution, &mut reading)?, &self.ids)?;
         Ok(Self {

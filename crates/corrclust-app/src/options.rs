@@ -90,8 +90,9 @@ pub struct Options {
     #[arg(long, value_name = "R", allow_hyphen_values = true, help_heading = "Model")]
     pub resolution: Option<f64>,
     /// Each edge of the network leads from its first vertex to its second [default: if a matrix is not symmetric]
-    #[arg(long, help_heading = "Model")]
-    pub directed: bool,
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "yes", help_heading = "Model")]
+    pub directed: Option<bool>,
     /// The column that names each edge's layer; the objective sums over the layers
     #[arg(long, value_name = "COLUMN", help_heading = "Model")]
     pub layer_column: Option<String>,
@@ -216,7 +217,7 @@ impl Options {
             source_columns: self.source_columns.clone(),
             two_tables: self.two_tables || self.bipartite,
             network: self.objective.is_some(),
-            directed: self.directed,
+            directed: self.directed == Some(true),
             layer_column: self.layer_column.clone(),
             weight_column: self.weight_column.clone(),
             unweighted: self.unweighted,

@@ -24,6 +24,7 @@ pub struct Review {
 impl Clustered<'_> {
     /// Pairs for a reviewer, with an empty column `match` for the answers.
     pub fn review(&self, review: Review, shown: &Shown) -> Result<RecordBatch> {
+        self.check_limits()?;
         if review.audit {
             // Whether a pair is together is left out, since it would sway the answer.
             let (drawn, mark) = self.draw_audit(review.limit.unwrap_or(USUAL_AUDIT), review.seed)?;

@@ -25,6 +25,7 @@ pub(crate) fn run_problem(problem: &Problem, reading: &Reading, settings: &Setti
     if settings.budget.is_some() && reading.quality.is_some() {
         return Err(Error::conflict("objective", "budget"));
     }
+    crate::networks::check_default_resolution(problem, reading)?;
     let (mut solution, answer) = if settings.budget.is_some() {
         let decision = decide(problem, settings, control)?;
         (decision.solution, Some(decision.answer))

@@ -7,7 +7,7 @@ use corrclust_io::{Figures, Ids, Input, Listing, Result, Survey};
 
 use crate::attributes::{AttributeTables, Attributes};
 use crate::lifted::LiftedPairs;
-use crate::networks::Edges;
+use crate::networks::{self, Edges};
 use crate::rules::{Binding, RuleTables};
 use crate::{Dataset, Options, Reading, weights};
 
@@ -80,7 +80,7 @@ impl Scores {
         for listing in [&mut listing].into_iter().chain(lifted.as_mut().map(|lifted| &mut lifted.listing)) {
             listing.remove(rule_tables.earlier.deleted())?;
         }
-        let (is_directed, layers) = (listing.is_directed, std::mem::take(&mut listing.layers));
+        let (is_directed, layers) = (networks::is_directed(&listing, options)?, std::mem::take(&mut listing.layers));
         let Listing { ids, mut pairs, format, scale, unlisted, repeats, masses, rules, columns, mut notes, .. } =
             listing;
         let mut binding = rule_tables.bind(rules, &ids, options)?;
@@ -103,7 +103,7 @@ impl Scores {
         notes.extend(ids.is_empty().then(|| "the input has no records".into()));
         let repeats = options.repeats.or(repeats).or(options.objective.map(|_| Repeats::Sum)).unwrap_or_default();
         let mut reading = Reading { columns, repeats, notes, ..Reading::plain(format, scale) };
-        reading.network.is_directed = options.directed || is_directed;
+        reading.network.is_directed = is_directed;
         Ok(Self { ids, pairs, layers, reading, binding, attributes, lifted, unlisted, survey })
     }
 
@@ -129,6 +129,7 @@ impl Scores {
             Some(objective) => {
                 let edges = self.edges(pairs);
                 edges.describe(&mut reading)?;
+                reading.network.has_default_resolution = options.resolution.is_none();
                 edges.weigh(objective, options.resolution.unwrap_or(1.0), &mut reading)?
             }
             None => {

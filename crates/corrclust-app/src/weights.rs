@@ -47,7 +47,7 @@ pub(crate) fn weigh(
         reading.joins_ties = options.threshold.is_some() || matches!(scale, Scale::Probability | Scale::LogOdds);
         apply(&mut pairs, scale, reading.threshold);
     }
-    let unlisted = options.unlisted.or(scores.unlisted).unwrap_or(default_unlisted(reading.scale));
+    let unlisted = options.unlisted.or(scores.unlisted).unwrap_or(default_unlisted(reading));
     let bits = in_context(scores, reading, options)?.map(|scale| bits(scale, &pairs, reading, options)).transpose()?;
     let problem = Problem::new(ids.len(), pairs, unlisted, reading.repeats)?;
     if let Some(bits) = bits {
@@ -223,11 +223,18 @@ fn decimal_difference(a: f64, b: f64) -> f64 {
     if is_short(a) && is_short(b) { (units(a) - units(b)) as f64 / 1e9 } else { a - b }
 }
 
-fn default_unlisted(scale: Option<Scale>) -> f64 {
-    match scale {
+fn default_unlisted(reading: &Reading) -> f64 {
+    // A search has compared all pairs, so one that it does not report scores as two unrelated sequences do.
+    let missing_hit = |scale, score| match maths::is_as_released() {
+        true => 0.0,
+        false => plain_weight(scale, score, weight(scale, reading.threshold)).min(0.0) + 0.0,
+    };
+    match reading.scale {
         None => -1.0,
+        Some(Scale::EValue) => missing_hit(Scale::EValue, 1.0),
+        Some(Scale::Linear) if reading.format == Format::Blast => missing_hit(Scale::Linear, 0.0),
         Some(Scale::Probability | Scale::LogOdds) => UNSCORED_BITS,
-        Some(Scale::Linear | Scale::Distance | Scale::EValue | Scale::Boundary) => 0.0,
+        Some(Scale::Linear | Scale::Distance | Scale::Boundary) => 0.0,
     }
 }
 
@@ -249,9 +256,10 @@ pub(crate) fn check_evidence(problem: &Problem, reading: &Reading, options: &Opt
     if is_signed || options.threshold.is_some() || options.unlisted.is_some() || options.max_size.is_some() {
         return Ok(Some("no pair has a negative weight, so only rules can part connected records".into()));
     }
+    let [from, to] = [least, most].map(crate::report::weight);
     let cause = format_args!(
-        "no weight is negative (they run from {least} to {most}), so nothing speaks against any merge and the \
-         clusters would be the connected components"
+        "no weight is negative (they run from {from} to {to}), so nothing speaks against any merge and the clusters \
+         would be the connected components"
     );
     let error =
         Error::of_kind(ErrorKind::Ambiguous, cause).advise("if a weight below T means \"different\"", "threshold=T");
@@ -265,6 +273,8 @@ pub(crate) fn check_evidence(problem: &Problem, reading: &Reading, options: &Opt
     if most <= 1.0 {
         error = error
             .advise("if they are probabilities of a match", "scale=probability")
+            // Most pixels of a segment do not touch, so their pairs must not count against it.
+            .advise("if they are affinities of pixels or regions that touch", "scale=probability unlisted=0")
             .advise("if they are probabilities of a boundary", "scale=boundary");
     }
     Err(error.advise("if they are distances", "scale=distance threshold=T"))

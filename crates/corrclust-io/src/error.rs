@@ -189,11 +189,13 @@ impl Spelling {
         let is_bare = |value: &str| value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.,=".contains(&byte));
         match (self, value) {
             (Self::Flags, None) => format!("--{}", name.replace('_', "-")),
+            // Its value may be left out, so a word after it is none.
+            (Self::Flags, Some(value)) if name == "directed" => format!("--directed={value}"),
             (Self::Flags, Some(value)) if is_bare(value) => format!("{} {value}", self.option(name, None)),
             (Self::Flags, Some(value)) => format!("{} '{}'", self.option(name, None), value.replace('\'', "'\\''")),
             (_, None) if matches!(name, "unweighted" | "two_tables") => self.assignment(name, "yes", true),
             (_, None) => name.into(),
-            (_, Some(value)) => self.assignment(name, value, name.ends_with("header")),
+            (_, Some(value)) => self.assignment(name, value, name.ends_with("header") || name == "directed"),
         }
     }
 

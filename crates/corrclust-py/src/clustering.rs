@@ -194,6 +194,7 @@ impl Clustering {
 
     fn explain_all(&self, py: Python, limit: usize) -> PyResult<Account> {
         self.question(py, move |clustered| {
+            clustered.check_limits()?;
             let joined = clustered.dataset.joined_against_score(clustered.clustering.labels());
             let pair = |&(u, v, score): &(Vertex, Vertex, f64)| json!([vertex(u), vertex(v), score]);
             let details = json!({
@@ -207,6 +208,7 @@ impl Clustering {
 
     fn explain_one(&self, py: Python, record: Vertex, limit: usize) -> PyResult<Account> {
         self.question(py, move |clustered| {
+            clustered.check_limits()?;
             let placement = clustered.clustering.placement(record)?;
             let moves = placement.moves.iter().take(limit).map(|step| {
                 json!({
@@ -225,6 +227,7 @@ impl Clustering {
         let (dataset, partition) = (Arc::clone(&self.problem.0), self.partition.clone());
         let account = run_watched(py, Length::Any, None, move |control| {
             let clustered = Clustered::new(&dataset, partition)?;
+            clustered.check_limits()?;
             let relation = clustered.clustering.relation(u, v, control)?;
             let mut details = relation_details(&relation);
             details["derivation"] = json!(dataset.derivation(&clustered.clustering, u, v).map(|derivation| {
@@ -239,7 +242,7 @@ impl Clustering {
         let table = side_table(answers)?;
         self.question(py, move |clustered| {
             let audit = clustered.audit(&table)?;
-            Ok((report::audit_text(&audit), corrclust_app::audit_json(&audit).to_string()))
+            Ok((report::audit_text(&audit), audit.json().to_string()))
         })
     }
 

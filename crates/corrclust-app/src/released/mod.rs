@@ -26,7 +26,7 @@ impl Dataset {
     /// Keeps `read`, which gave this dataset, if earlier releases may have made another problem of the input.
     pub fn keep_origin(&mut self, options: &Options, read: impl Fn(&Options) -> Result<Self> + Send + Sync + 'static) {
         let is_rounded = self.reading.scale.is_some_and(|scale| scale != Scale::Linear || options.threshold.is_some());
-        if is_rounded || options.freeze && options.lifted.is_some() {
+        if is_rounded || !options.labels.is_empty() || options.freeze && options.lifted.is_some() {
             let options = Options { threads: 1, ..options.clone() };
             self.origin = Some(Origin(Box::new(move || read(&options))));
         }
@@ -49,15 +49,19 @@ impl Dataset {
             return Ok(found);
         }
         // Those releases took the platform's logarithms, and scores in single precision as they were. Beside lifted
-        // pairs, they kept the pairs of frozen records, and refused a frozen cluster that those did not connect.
+        // pairs, they kept the pairs of frozen records, and refused a frozen cluster that those did not connect. A missing
+        // hit of a search weighed nothing, and a label of 0.5 was a match.
         maths::as_released(|| {
             let Ok(again) = read() else { return Ok(found) };
             let older = again.problem_by_older_rule(certificate)?;
             let note = match again.binding.frozen().and(again.problem.lifted_pairs()) {
                 Some(_) => "this certificate speaks of the pairs of frozen records too, as release 0.3 did",
-                None => "this certificate speaks of the weights as an earlier release rounded them",
+                None => "this certificate speaks of the weights as an earlier release made them",
             };
-            let older = older.unwrap_or((again.problem, note));
+            let mut older = older.unwrap_or((again.problem, note));
+            if again.binding.labels.answers != self.binding.labels.answers {
+                older.1 = "this certificate speaks of the problem of release 0.3, in which a label of 0.5 is a match";
+            }
             Ok(self.is_of(&older.0, certificate).then_some(older).or(found))
         })
     }

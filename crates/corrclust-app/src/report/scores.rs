@@ -1,9 +1,9 @@
 //! Grades as aligned tables.
 
-use corrclust::analysis::{Audit, Estimate, Evaluation, Grade, Sample, Scores, Trial};
+use corrclust::analysis::{Estimate, Evaluation, Grade, Sample, Scores, Trial};
 
-use crate::ResolutionTrial;
 use crate::report::{counted, weight};
+use crate::{Audited, ResolutionTrial};
 
 /// The grade of a clustering, with that of connected components alongside.
 pub fn evaluation_text(evaluation: &Evaluation) -> String {
@@ -32,23 +32,31 @@ pub fn evaluation_text(evaluation: &Evaluation) -> String {
 }
 
 /// What an audit has found, in sentences.
-pub fn audit_text(audit: &Audit) -> String {
+pub fn audit_text(Audited { estimates: audit, is_cut }: &Audited) -> String {
     let range = |Estimate { value, low, high }: Estimate| {
         // Rounding never narrows an interval.
         format!("{value:.3} (between {:.3} and {:.3})", (low * 1e3).floor() / 1e3, (high * 1e3).ceil() / 1e3)
     };
+    let (joined, answers) = (counted(audit.joined_pairs, "pair"), counted(audit.answers, "answer"));
+    let precision =
+        format!("Precision is {}: that share of the {joined} in the clusters are true.", range(audit.precision));
+    if *is_cut {
+        return format!(
+            "{precision}\n\
+             This is a 95% interval, from {answers} on a random sample.\n\
+             Recall and F1 cannot be measured: the input has no pair below the threshold, so none of the matches that\n\
+             the scores missed can be drawn. To measure them, keep the low scores in the input, and draw a new audit."
+        );
+    }
     format!(
-        "Precision is {}: that share of the {} in the clusters are true.\n\
+        "{precision}\n\
          Recall is {}: the clusters hold that share of the true pairs that could be drawn.\n\
          F1 is {}.\n\
-         These are 95% intervals, from {} on a random sample.\n\
+         These are 95% intervals, from {answers} on a random sample.\n\
          Recall cannot see a true pair that is neither listed nor in one cluster, such as one that blocking missed or a\n\
          threshold cut from the file. It also takes matches to grow rare as the scores fall. So it may be too high.",
-        range(audit.precision),
-        counted(audit.joined_pairs, "pair"),
         range(audit.recall),
         range(audit.f1),
-        counted(audit.answers, "answer"),
     )
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use corrclust_app::report::{audit_text, evaluation_text};
-use corrclust_app::{SampleKind, TruthTable, audit_json, choice, evaluate, evaluation_json};
+use corrclust_app::{SampleKind, TruthTable, choice, evaluate, evaluation_json};
 use corrclust_io::{Output, Result, Table, check_outputs};
 use serde_json::Value;
 
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let table = Table::File(path.clone());
     if args.audit.is_some() {
         let audit = clustered.audit(&table)?;
-        return publish(&audit_text(&audit), &audit_json(&audit), args.summary.as_deref());
+        return publish(&audit_text(&audit), &audit.json(), args.summary.as_deref());
     }
     let evaluation = evaluate(&dataset, clustered.clustering.labels(), &TruthTable { table, sample: args.sample })?;
     publish(&evaluation_text(&evaluation), &evaluation_json(&evaluation), args.summary.as_deref())

@@ -34,6 +34,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let dataset = args.given.input.read(0)?;
     let clustered = args.given.read(&dataset)?;
+    clustered.check_limits()?;
     let (ids, clustering) = (&dataset.ids, &clustered.clustering);
     let hint = if ids.has_sources() { "; in a link job, write it as SOURCE/ID" } else { "" };
     let find = |name: &str| ids.find(name).ok_or_else(|| Error::new(format_args!("there is no record {name:?}{hint}")));

@@ -93,6 +93,9 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     args.replaced().map(|earlier| dataset.check_replacing(earlier)).transpose()?;
     args.output.check_ids(&dataset, args.findings.tables())?;
     let shown = args.findings.shown.read(&dataset)?;
+    if let Some(path) = args.findings.shown.path() {
+        shown.check_unpaired(&args.input.options(0)).map_err(|error| error.in_file(path))?;
+    }
     let mut summary = Summary::of_input(&dataset, began);
     if let missing @ 1.. = shown.missing() {
         summary.line("records", format!("no row for {missing} of the {} ids", dataset.ids.len()));

@@ -41,6 +41,8 @@ pub struct Listing {
     pub bipartite: bool,
     /// Whether the input itself says that it is a directed network.
     pub is_directed: bool,
+    /// Whether a column calls its edges directed, as Gephi's does even where that was never meant.
+    pub hints_at_directions: bool,
     /// The layer of each pair, if a column names them. They are numbered in the order of their names.
     pub layers: Vec<u32>,
     /// The mass of each vertex, if the input states any.
@@ -79,6 +81,7 @@ impl Listing {
             repeats,
             bipartite: false,
             is_directed: false,
+            hints_at_directions: false,
             layers: Vec::new(),
             masses: Vec::new(),
             rules,

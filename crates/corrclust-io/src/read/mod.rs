@@ -162,7 +162,7 @@ fn read_input(input: Input, options: &ReadOptions) -> Result<Listing> {
         Input::File(path) => read_opened(open::file(path)?, &extension(path), options),
         Input::Bytes(bytes) => read_opened(open::stream(bytes)?, "", options),
         #[cfg(feature = "arrow")]
-        Input::Arrow(stream) => formats::arrow::read(batches::Batches::of_stream(stream), options),
+        Input::Arrow(stream) => formats::arrow::read(batches::Batches::of_stream(stream), Format::Table, options),
         Input::Pairs { left, right, weights, vertices } => arrays(left, right, 1, weights).pairs(vertices, options),
         Input::Edges { ends, weights, vertices } => {
             let ends = ends.as_flattened();
@@ -187,7 +187,9 @@ fn read_opened(opened: Opened, extension: &str, options: &ReadOptions) -> Result
         Opened::Text(text) => read_text(text, extension, options),
         #[cfg(feature = "arrow")]
         Opened::Batches(batches) => match options.format {
-            None | Some(Format::Parquet | Format::Table | Format::Blast) => formats::arrow::read(batches, options),
+            None | Some(Format::Parquet | Format::Table | Format::Blast) => {
+                formats::arrow::read(batches, Format::Parquet, options)
+            }
             Some(format) => bail!("this is Parquet or Arrow, not {}", format.name()),
         },
     }

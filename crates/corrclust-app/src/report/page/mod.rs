@@ -16,7 +16,7 @@ use std::io::Write;
 
 pub use allowance::Allowance;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use corrclust::analysis::{Audit, Estimate};
+use corrclust::analysis::Estimate;
 use corrclust::{Pair, Progress, Status, Vertex};
 use corrclust_io::Result;
 use decisions::Decisions;
@@ -54,7 +54,7 @@ pub struct Page<'a> {
     /// The columns of the records that may be shown.
     pub shown: &'a Shown,
     /// What an audit of these clusters has found.
-    pub audit: Option<&'a Audit>,
+    pub audit: Option<&'a crate::Audited>,
     /// The words of the command that runs the job again; none if it was run from Python.
     pub command: &'a [String],
     /// What making the page may take.
@@ -114,8 +114,11 @@ impl Page<'_> {
             @if let Some(audit) = self.audit {
                 details #audit {
                     summary {
-                        "By an audit, " (percent(audit.precision)) " of the joined pairs are true, and "
-                        (percent(audit.recall)) " of the true pairs that it can see are joined."
+                        "By an audit, " (percent(audit.estimates.precision)) " of the joined pairs are true"
+                        @if !audit.is_cut {
+                            ", and " (percent(audit.estimates.recall)) " of the true pairs that it can see are joined"
+                        }
+                        "."
                     }
                     p { (audit_text(audit)) }
                 }

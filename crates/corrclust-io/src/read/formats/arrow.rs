@@ -16,7 +16,7 @@ use crate::read::tables::{Columns, Content, Description, Weights};
 use crate::text::Delimiter;
 use crate::{Error, ErrorKind, Format, ReadOptions, Result};
 
-pub fn read(mut batches: Batches, options: &ReadOptions) -> Result<Listing> {
+pub fn read(mut batches: Batches, format: Format, options: &ReadOptions) -> Result<Listing> {
     let (schema, names, sampler) = (batches.schema(), batches.names(), batches.sampler()?);
     let sample = |column| sampler.column(column);
     let table = Description::new(&names, true, &batches.index(), &sample);
@@ -38,7 +38,7 @@ pub fn read(mut batches: Batches, options: &ReadOptions) -> Result<Listing> {
             .extend(parts, |part, batch| part.for_each(|rows, before| parse(rows, before, &columns, batch)))
             .map(drop)
     })?;
-    columns.listing(Format::Parquet, &table, collector, types)
+    columns.listing(format, &table, collector, types)
 }
 
 /// A matrix with the labels of its rows and of its columns.

@@ -114,17 +114,19 @@ pub fn read_links(table: &Table, ids: &Ids) -> Result<Links> {
 }
 
 fn links_of(sheet: Sheet) -> Result<Links> {
-    let (ids, mut rows, mut draws) = (sheet.ids, sheet.empty_rows(), Vec::new());
+    let (ids, mut rows, mut draws, mut even_rows) = (sheet.ids, sheet.empty_rows(), Vec::new(), Vec::new());
     let drawn = sheet.names.iter().position(|name| name.eq_ignore_ascii_case(Links::DRAWN));
     let Some(LinkColumns { records, verdict, is_scored, spare }) = sheet.decide(|side| side.links())? else {
-        return Ok(Links { rows, verdicts: None, draws });
+        return Ok(Links { rows, verdicts: None, draws, even_rows });
     };
     let (width, mut verdicts, mut names) = (records[0].len(), verdict.map(|_| Vec::new()), [Vec::new(), Vec::new()]);
     let wanted: Vec<_> = records.into_iter().flatten().chain(verdict).chain(drawn).chain(spare).collect();
     sheet.for_each_row(&wanted, &mut |cells, place| {
         let (records, mut rest) = cells.split_at(2 * width);
         if let Some(verdicts) = &mut verdicts {
-            verdicts.push(parse_verdict(&rest[0], is_scored)?);
+            let verdict = parse_verdict(&rest[0], is_scored)?;
+            even_rows.extend((verdict.is_none() && !is_missing(rest[0].as_bytes())).then_some(verdicts.len()));
+            verdicts.push(verdict);
             rest = &rest[1..];
         }
         if drawn.is_some() {
@@ -146,7 +148,7 @@ fn links_of(sheet: Sheet) -> Result<Links> {
         rows.push([text::utf8(&names[0])?, text::utf8(&names[1])?], place);
         Ok(())
     })?;
-    Ok(Links { rows, verdicts, draws })
+    Ok(Links { rows, verdicts, draws, even_rows })
 }
 
 fn parse_verdict(cell: &str, is_scored: bool) -> Result<Option<bool>> {

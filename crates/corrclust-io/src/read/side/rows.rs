@@ -116,6 +116,8 @@ pub struct Links {
     pub(super) verdicts: Option<Vec<Option<bool>>>,
     /// Empty if the table has no column [`Self::DRAWN`].
     pub(super) draws: Vec<String>,
+    /// The rows with a score of 0.5, which is no verdict.
+    pub(super) even_rows: Vec<usize>,
 }
 
 impl Links {
@@ -125,6 +127,13 @@ impl Links {
     /// How the pair of a row was drawn; empty if the table does not say.
     pub fn drawn(&self, row: usize) -> &str {
         self.draws.get(row).map_or("", String::as_str)
+    }
+
+    /// Takes a score of 0.5 as a match, as the certificates of release 0.3 do.
+    pub fn match_even_scores(&mut self) {
+        if let Some(verdicts) = &mut self.verdicts {
+            self.even_rows.iter().for_each(|&row| verdicts[row] = Some(true));
+        }
     }
 
     /// The two [names](Ids::name) of each row.

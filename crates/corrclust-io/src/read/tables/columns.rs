@@ -89,6 +89,8 @@ impl Columns {
         let mut listing = Listing::new(format, pairs, types, self.weights.map(|weights| weights.scale))?;
         listing.columns = self.used().map(|column| names.given[column].clone()).collect();
         listing.hints_at_two_tables = names.are_of_two_kinds(self.ids);
+        let calls_directed = |column| (table.sample)(column).iter().any(|cell| cell.eq_ignore_ascii_case("directed"));
+        listing.hints_at_directions = names.position("type").is_some_and(calls_directed);
         listing.is_read_by_place = matches!(format, Format::Table | Format::Parquet)
             && self.used().eq(0..3)
             && self.weights.is_some()

@@ -27,7 +27,9 @@ impl FirstRow {
         let contents: Vec<_> = first.iter().map(|cell| Content::of([cell])).collect();
         let has_values = contents.iter().any(|&content| content.can_weigh() && content != Content::Verdicts);
         // pandas leaves the corner above its index empty, and calls unnamed columns 0, 1 and 2.
-        if first[0].is_empty() && (first[1] == "0" || !has_values) {
+        if first[0].is_empty()
+            && (first.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| cell == "0") || !has_values)
+        {
             return Self::Header;
         }
         if first.iter().zip(0..).all(|(cell, column)| whole_number(cell.as_bytes()) == Some(column)) {
@@ -36,6 +38,14 @@ impl FirstRow {
             return if !body.is_empty() && (is_unlike || is_csv) { Self::Either } else { Self::Data };
         }
         let recurs = is_record(first) || first.iter().take(2).any(|id| body.iter().any(|row| row.contains(id)));
+        let is_like_an_id = recurs || are_alike(&first[0], body.first().map(|row| &*row[0]));
+        // It also writes that 0 above the values of a Series, after the names of the levels of its index.
+        let is_of_series = matches!(&first[..], [u, v, value] if u != v && value == "0")
+            && contents[..2] == [Content::Text; 2]
+            && layout.delimiter != Delimiter::Blank;
+        if is_of_series && !is_like_an_id && !body.is_empty() {
+            return if names.name_pairs() { Self::Header } else { Self::Unseen };
+        }
         if has_values {
             return if names.is(0, IDS) && !recurs { Self::Header } else { Self::Data };
         }
@@ -50,7 +60,6 @@ impl FirstRow {
             return Self::Data;
         }
         let is_named = names.are_known() || first.len() > 2 && !names.weights().is_empty();
-        let is_like_an_id = recurs || are_alike(&first[0], body.first().map(|row| &*row[0]));
         match (is_named, is_above_values) {
             (true, _) if is_above_values || !is_like_an_id || !names.among(CLUSTERS).is_empty() => Self::Header,
             (true, _) if !recurs && first[0].len() == 1 || !is_record(first) && first.len() > 2 => Self::Header,
