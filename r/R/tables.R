@@ -40,14 +40,16 @@ as_column <- function(values, what) {
 # Text that is not valid is refused, since enc2utf8() would spell its bytes as "<e9>".
 as_utf8 <- function(text, what) {
   # The C locale knows only ASCII, so the other bytes of its text are taken as UTF-8.
-  is_native_utf8 <- l10n_info()[["UTF-8"]] || Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")
-  others <- which(Encoding(text) %in% c("latin1", if (!is_native_utf8) "unknown"))
-  if (length(others) > 0) text[others] <- enc2utf8(text[others])
-  if (!all(validUTF8(text))) {
+  if (length(text) > 0 && Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")) {
+    Encoding(text)[Encoding(text) == "unknown"] <- "UTF-8"
+  }
+  others <- which(!validUTF8(text))
+  invalid <- others[Encoding(text[others]) == "bytes" | !validEnc(text[others])]
+  if (length(invalid) > 0) {
     fail(
-      "item ", which.min(validUTF8(text)), " of ", what, " is not valid UTF-8; ",
+      "item ", invalid[1], " of ", what, " is not valid UTF-8; ",
       'say what it is with Encoding(), or read its file with fileEncoding = "latin1" or the like'
     )
   }
-  text
+  enc2utf8(text)
 }

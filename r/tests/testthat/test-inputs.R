@@ -113,8 +113,10 @@ test_that("text is the same in any encoding", {
   expect_identical(clusters$cost, 1)
 
   broken <- "Ren\xe9"
-  Encoding(broken) <- "bytes"
-  expect_error(corrclust(data.frame(from = c("a", broken), to = "b")), 'item 2 of the column "from" is not valid UTF-8')
+  for (encoding in c("UTF-8", "bytes")) {
+    Encoding(broken) <- encoding
+    expect_error(corrclust(data.frame(from = c("a", broken), to = "b")), 'item 2 of the column "from" is not valid')
+  }
 })
 
 test_that("the unmarked text of the C locale is taken as UTF-8", {
