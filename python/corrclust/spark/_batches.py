@@ -15,6 +15,10 @@ from ._storage import Storage, setting
 
 BROADCAST_RECORDS = 4_000_000
 """The components of so many records take about 200 MB on the driver and on each executor, and spare two shuffles."""
+_SAMPLED_PER_BATCH = 2000
+"""Components are sized from a sample of this density. One that fills a task has 4,000 pairs or more in it."""
+_DOUBT = 0.25
+"""That errs by under 2%. A size that comes this near to the limit of a task is counted in full all the same."""
 
 
 class Home(IntFlag):
@@ -32,28 +36,22 @@ def batched_rows(job: Job, storage: Storage) -> tuple[DataFrame, int] | None:
     records, largest = (size or 0 for size in sizes)
     if largest > job.task_pairs + 1:
         return None
+    large: dict[int, int] = {}
+    if largest * (largest - 1) // 2 > job.batch_pairs // 2 or job.count > job.task_pairs:
+        large = _large_components(job, components, job.batch_pairs // _SAMPLED_PER_BATCH + 1)
+        if abs(max(large.values(), default=0) / job.task_pairs - 1) < _DOUBT and job.batch_pairs >= _SAMPLED_PER_BATCH:
+            large = _large_components(job, components, 1)
+        if max(large.values(), default=0) > job.task_pairs:
+            return None
     may_broadcast = setting(job.rows.sparkSession, "spark.sql.autoBroadcastJoinThreshold") != "-1"
     # The driver is to hold no more than a task does, and a record takes it as much as several pairs.
     is_broadcast = may_broadcast and records <= min(BROADCAST_RECORDS, job.task_pairs // 5)
-    rows = job.rows.drop("block")
-    for side in "lr":
-        known = components.toDF("node", "known").hint("broadcast" if is_broadcast else "shuffle_hash")
-        # A record that nothing can join is a component of its own.
-        joined = rows.join(known, node(rows, side) == sql.col("node"), "left")
-        rows = joined.withColumn(f"component_{side}", sql.coalesce("known", node(rows, side))).drop("node", "known")
-
-    large: list[int] = []
-    if largest * (largest - 1) // 2 > job.batch_pairs // 2 or job.count > job.task_pairs:
-        rows = rows if is_broadcast else storage.cache(rows)
-        sizes_of_large = _large_components(rows, job.batch_pairs // 2)
-        if max(sizes_of_large.values(), default=0) > job.task_pairs:
-            return None
-        large = sorted(sizes_of_large)
+    rows = _with_components(job.rows.drop("block"), components.hint("broadcast" if is_broadcast else "shuffle_hash"))
     shared = job.count // job.batch_pairs + 1
 
     def batch(side: str) -> Column:
         component = sql.col(f"component_{side}")
-        return sql.when(component.isin(large), component).otherwise(sql.pmod(component, sql.lit(shared)))
+        return sql.when(component.isin(sorted(large)), component).otherwise(sql.pmod(component, sql.lit(shared)))
 
     left, right = batch("l"), batch("r")
     homes = sql.when(left == right, sql.array(sql.lit(Home.BOTH.value))).otherwise(
@@ -78,8 +76,21 @@ def _find_components(job: Job, storage: Storage) -> DataFrame:
     return connected_components(must_links.union(claims), job.task_pairs, storage)
 
 
-def _large_components(rows: DataFrame, least_pairs: int) -> dict[int, int]:
-    """The components that get a batch of their own, each with the number of pairs and rules that it brings there."""
-    ends = sql.array_distinct(sql.array("component_l", "component_r"))
-    touched = rows.where(~Kind.VERTEX.rows()).select(sql.explode(ends).alias("component"))
-    return dict(map(tuple, touched.groupBy("component").count().where(sql.col("count") > least_pairs).collect()))
+def _with_components(rows: DataFrame, components: DataFrame) -> DataFrame:
+    for side in "lr":
+        # A record that nothing can join is a component of its own.
+        joined = rows.join(components.toDF("node", "known"), node(rows, side) == sql.col("node"), "left")
+        rows = joined.withColumn(f"component_{side}", sql.coalesce("known", node(rows, side))).drop("node", "known")
+    return rows
+
+
+def _large_components(job: Job, components: DataFrame, stride: int) -> dict[int, int]:
+    """The components that get a batch of their own, with the pairs and rules that each brings there.
+
+    Those are counted in one row of every `stride`, chosen by hash so that the order of the rows changes nothing.
+    """
+    sample = job.rows.where(~Kind.VERTEX.rows() & (sql.xxhash64(*job.rows.columns) % stride == 0))
+    ends = sql.explode(sql.array_distinct(sql.array("component_l", "component_r"))).alias("component")
+    counts = _with_components(sample, components.hint("shuffle_hash")).select(ends).groupBy("component").count()
+    large = counts.where(sql.col("count") * stride > job.batch_pairs // 2)
+    return {component: count * stride for component, count in large.collect()}

@@ -118,8 +118,8 @@ class Later:
     """Each record once, with its `earlier` cluster."""
     deleted: DataFrame | None
     updated: DataFrame | None
-    labels: list[tuple[str, str, bool]]
-    """The names of two records, and whether they match."""
+    labels: list[list[tuple[str, str, bool | None]]]
+    """The rows of each table: the names of two records, and whether they match, if that was answered."""
     is_frozen: bool
     has_opaque_names: bool
 
@@ -130,6 +130,14 @@ class Totals(NamedTuple):
     is_optimal: bool
     quality: list[float] | None = None
     """The objective of a network, and the bound on it."""
+
+
+def check_overlap(plan: Plan, table: str, listed: int, known: int, records: int) -> None:
+    """Refuse a table of `listed` records as one machine does, if too few of them are `known` among the job's."""
+    try:
+        plan.check_overlap(listed, known, records)
+    except ValueError as error:
+        raise ValueError(f"{table}: {error}") from None
 
 
 def stems_of(columns: list[str]) -> list[str]:

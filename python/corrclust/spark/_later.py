@@ -9,13 +9,17 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from .._api import solve
-from ._job import Job, Kind, Later, with_present_sources
+from ._job import Job, Kind, Later, check_overlap, with_present_sources
 from ._storage import Storage
 from ._tasks import joined
 
 
 def settle(job: Job, later: Later, storage: Storage) -> Job:
     """The job without its deleted records, and with the rules that a later run adds."""
+    if later.is_frozen and later.previous is not None:
+        paired = job.records(job.rows.where(Kind.PAIR.rows()))
+        names, records = (frame.select(job.name_text().alias("name")) for frame in (later.previous, paired))
+        _check_known(job, "previous", names, records, may_be_new=True)
     if not (later.labels or later.is_frozen):
         return job
     rows = job.rows
@@ -25,7 +29,7 @@ def settle(job: Job, later: Later, storage: Storage) -> Job:
                 joined(later.updated, later.deleted, job.stems), "is both deleted and updated; keep it in one list"
             )
         rows = storage.checkpoint(_without(job, rows, later.deleted))
-    labels = _resolved(job, rows, later.labels, storage) if later.labels else None
+    labels = _resolved(job, rows, later, storage) if later.labels else None
     parts = [] if labels is None else [labels]
     if later.is_frozen:
         frozen = _frozen(job, rows, later)
@@ -60,17 +64,49 @@ def _without(job: Job, rows: DataFrame, deleted: DataFrame) -> DataFrame:
     return kept
 
 
-def _resolved(job: Job, rows: DataFrame, labels: list[tuple[str, str, bool]], storage: Storage) -> DataFrame:
+def _resolved(job: Job, rows: DataFrame, later: Later, storage: Storage) -> DataFrame:
     """The labels as must-links and cannot-links. Those of records that have gone are passed over."""
-    kinds = [(left, right, (Kind.MUST_LINK if match else Kind.CANNOT_LINK).value) for left, right, match in labels]
-    named = rows.sparkSession.createDataFrame(kinds, "name_l string, name_r string, kind byte")
+    session, everyone = rows.sparkSession, storage.checkpoint(job.records(rows).withColumn("name", job.name_text()))
+    for table in later.labels:
+        names = session.createDataFrame([(name,) for row in table for name in row[:2]], "name string")
+        _check_known(job, "labels", names, everyone, later.is_frozen)
+    named = session.createDataFrame(_answers(later), "name_l string, name_r string, kind byte")
     names = named.select(sql.explode(sql.array("name_l", "name_r")).alias("name"))
-    records = job.records(rows).withColumn("name", job.name_text()).join(names.hint("broadcast"), "name", "semi")
-    if (records := storage.checkpoint(records)).isEmpty():
-        raise ValueError("labels: none of the ids in the labels is in the input")
+    records = storage.checkpoint(everyone.join(names.hint("broadcast"), "name", "semi"))
     for side in "lr":
         named = named.join(job.as_side(records, side), f"name_{side}")
     return storage.checkpoint(named.select("kind", *job.ends))
+
+
+def _check_known(job: Job, table: str, names: DataFrame, records: DataFrame, may_be_new: bool) -> None:
+    """Refuse a table whose records are mostly unknown, as one machine does. Both DataFrames have a column `name`.
+
+    Records that `may_be_new` are in doubt only if one of them is known but for its spelling.
+    """
+    sides = names.selectExpr("name", "true as listed").distinct(), records.selectExpr("name", "true as ours")
+    both = joined(*sides, "name", "full")
+    try:
+        check_overlap(
+            job.plan, table, *both.selectExpr("count(listed)", "count_if(listed and ours)", "count(ours)").collect()[0]
+        )
+    except ValueError:
+        bare = sql.lower(sql.regexp_replace(sql.trim("name"), r"^0+|(\.0)+$", ""))
+        misspelled = both.groupBy(bare).agg(sql.expr("count(ours) between 1 and count(*) - 1 as is")).where("is")
+        if not (may_be_new and misspelled.isEmpty()):
+            raise
+
+
+def _answers(later: Later) -> list[tuple[str, str, int]]:
+    """Two names and a `Kind` for each answer. On one pair, a later table wins."""
+    answers: dict[tuple[str, ...], set[Kind]] = {}
+    for table in later.labels:
+        given: dict[tuple[str, ...], set[Kind]] = {}
+        for left, right, is_match in table:
+            if is_match is not None:
+                kind = Kind.MUST_LINK if is_match else Kind.CANNOT_LINK
+                given.setdefault(tuple(sorted((left, right))), set()).add(kind)
+        answers |= given
+    return [(left, right, kind.value) for (left, right), kinds in answers.items() for kind in kinds]
 
 
 def _frozen(job: Job, rows: DataFrame, later: Later) -> DataFrame:

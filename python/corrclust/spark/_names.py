@@ -16,7 +16,7 @@ from pyspark.sql.types import IntegralType, LongType, StringType, StructField, S
 from .. import _inputs, _native
 from .._problem import Problem
 from ._components import connected_components
-from ._job import Job, Later, no_pairs, stems_of
+from ._job import Job, Later, check_overlap, no_pairs, stems_of
 from ._storage import Storage
 from ._tasks import checked, joined, map_groups
 
@@ -64,8 +64,8 @@ def _batched(job: Job, clusters: DataFrame, later: Later, storage: Storage) -> D
     ).collect()[0]
     if today > 0 and earlier == 0:
         raise ValueError("previous: there are no earlier clusters here, so every name would be lost")
-    if earlier > 0 and known == 0 and not later.is_frozen:
-        raise ValueError("previous: none of these ids is in the input")
+    if not later.is_frozen:
+        check_overlap(job.plan, "previous", earlier, known, today)
     if later.updated is not None:
         rows = joined(rows, later.updated.distinct().withColumn("updated", sql.lit(True)), job.stems, "left")
     of_earlier = sql.when(sql.col("earlier").isNotNull(), sql.xxhash64(sql.lit(0), "earlier"))

@@ -17,7 +17,7 @@ from pyspark.sql import functions as sql
 from .._native import Plan
 from .._options import split
 from .._problem import Problem
-from ._job import Job, Kind, Later, node, source_names
+from ._job import Job, Kind, Later, check_overlap, node, source_names
 from ._storage import Storage
 from ._tasks import joined
 
@@ -91,7 +91,7 @@ def gather(
     figures = _figures(rows, given | ({} if weight is None else {"weight": weight}), reading.get("distinct_source"))
     for kind in (Kind.MUST_LINK, Kind.CANNOT_LINK):
         if tables.get(kind.name.lower()) is not None:
-            _check_overlap(plan, rows, kind)
+            _check_rules_are_known(plan, rows, kind)
     # The first rows may lack a source that is named.
     rules: dict[str, Any] = {"distinct_source": None, "one_per_source": True} if figures.get("sources") else {}
     rules |= {"weighting": reading.get("weighting") or "plain"} if "mass" in rows.columns else {}
@@ -127,9 +127,9 @@ def gather(
     job = Job(rows, figures["rows"], may_join, direction, {"threads": 1} | options | _CHECKED | solving, plan, sample)
     if "mass" in rows.columns:
         _check_masses(job)
-    # The first rows cannot tell which ids are known.
-    labels = _labels(Plan(head, reading | {"allow": _CHECKED["allow"]}), tables.get("labels"))
-    if labels and summary["weighting"] == "context" and not labels_are_rules:
+    labels = _labels(head, reading, tables.get("labels"))
+    is_answered = any(match is not None for table in labels for _, _, match in table)
+    if is_answered and summary["weighting"] == "context" and not labels_are_rules:
         raise ValueError(
             "on Spark, labels are hard rules only, so give labels_as_rules=True. To let them choose the threshold and "
             "the strictness, run corrclust.solve on a part of the pairs, and pass on what its summary reports"
@@ -195,16 +195,12 @@ def _check_masses(job: Job) -> None:
     job.refuse_any(wrong, "needs one mass, which is a number from zero up")
 
 
-def _labels(plan: Plan, frames: DataFrame | list[DataFrame] | None) -> list[tuple[str, str, bool]]:
-    """The answers, which people gave and so are few. On one pair, a later table wins."""
-    answers: dict[tuple[str, ...], set[bool]] = {}
-    for frame in [frames] if isinstance(frames, DataFrame) else frames or []:
-        given: dict[tuple[str, ...], set[bool]] = {}
-        for left, right, is_match in plan.labels(frame.toArrow()):
-            if is_match is not None:
-                given.setdefault(tuple(sorted((left, right))), set()).add(is_match)
-        answers |= given
-    return [(left, right, is_match) for (left, right), verdicts in answers.items() for is_match in verdicts]
+def _labels(
+    head: pyarrow.Table, reading: dict[str, Any], frames: DataFrame | list[DataFrame] | None
+) -> list[list[tuple[str, str, bool | None]]]:
+    """The rows of each table, which people gave and so are few. Their ids are checked later, against all records."""
+    frames = [frames] if isinstance(frames, DataFrame) else frames or []
+    return [Plan(head, reading | {"allow": _CHECKED["allow"]}).labels(frame.toArrow()) for frame in frames]
 
 
 def _earlier(job: Job, previous: DataFrame, storage: Storage) -> DataFrame:
@@ -234,16 +230,13 @@ def _without_placeholders(pairs: DataFrame) -> DataFrame:
     return pairs.where(~(_is_placeholder("l") & _is_placeholder("r")).eqNullSafe(True)).withColumns(changed)
 
 
-def _check_overlap(plan: Plan, rows: DataFrame, kind: Kind) -> None:
+def _check_rules_are_known(plan: Plan, rows: DataFrame, kind: Kind) -> None:
     """Refuse rules on records that are mostly in neither the pairs nor the vertices."""
     ends = rows.select("kind", sql.explode(sql.array(node(rows, "l"), node(rows, "r"))).alias("node"))
     is_known = sql.col("kind").isin(Kind.PAIR.value, Kind.VERTEX.value)
     records = ends.groupBy("node").agg(sql.max(sql.col("kind") == kind.value).alias("a"), sql.max(is_known).alias("b"))
     counts = records.agg(*(sql.count_if(sql.expr(which)) for which in ("a", "a and b", "b"))).collect()[0]
-    try:
-        plan.check_overlap(*counts)
-    except ValueError as error:
-        raise ValueError(f"{kind.name.lower()}: {error}") from None
+    check_overlap(plan, kind.name.lower(), *counts)
 
 
 def _named(plan: tuple[list[list[int]], int | None], names: list[str]) -> tuple[list[list[str]], str | None]:

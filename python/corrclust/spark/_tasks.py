@@ -1,6 +1,8 @@
 """Running Python on the executors, one Arrow table at a time."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
@@ -85,8 +87,15 @@ def _map(frame: DataFrame, parting: _Parting, work: Work, schema: StructType) ->
                     yield from conformed(found)
             except ValueError as error:
                 yield from conformed(pyarrow.table({"error": [str(error)]}))
+        _freeze_imports()
 
     return frame.mapInArrow(run, schema)
+
+
+@cache
+def _freeze_imports() -> None:
+    """Spark collects garbage after each task, and visiting all that was imported takes longer than most tasks."""
+    gc.freeze()
 
 
 def checked(frame: DataFrame, storage: Storage, *, lasting: bool = False) -> DataFrame:
