@@ -11,14 +11,17 @@ first; the time is from there to Parquet. Processor time is that of all Spark's 
 """
 
 import argparse
+import contextlib
 import os
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sql
 
 import corrclust.spark
 
@@ -42,21 +45,33 @@ def giant_component(spark: SparkSession, count: int) -> DataFrame:
     return pairs.selectExpr("xxhash64(l) AS id_l", "xxhash64(r) AS id_r", weight)
 
 
-def processor_seconds(process: int) -> float:
-    """The time of a process and all its descendants."""
-    try:
-        ticks = sum(map(int, Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15]))
-        lists = [path.read_text() for path in Path(f"/proc/{process}/task").glob("*/children")]
-    except OSError:  # It has just ended.
-        return 0.0
-    return ticks / os.sysconf("SC_CLK_TCK") + sum(processor_seconds(int(child)) for child in " ".join(lists).split())
+class Usage:
+    """What this process and its descendants have used. Spark's Python workers take their times with them when they
+    end, so all processes are looked at every few seconds."""
 
+    def __init__(self, spark: SparkSession) -> None:
+        self._spark, self._ticks = spark, dict[int, int]()
+        threading.Thread(target=self._watch, daemon=True).start()
 
-def used(spark: SparkSession) -> tuple[float, float, float]:
-    """Seconds, processor seconds and shuffled gigabytes so far."""
-    executors = spark.sparkContext._jsc.sc().statusStore().executorList(False)
-    shuffled = sum(executors.apply(index).totalShuffleWrite() for index in range(executors.size()))
-    return time.perf_counter(), processor_seconds(os.getpid()), shuffled / 1e9
+    def _watch(self) -> None:
+        while True:
+            self._look(os.getpid())
+            time.sleep(5)
+
+    def _look(self, process: int) -> None:
+        with contextlib.suppress(OSError):  # It has just ended.
+            fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+            self._ticks[process] = int(fields[11]) + int(fields[12])
+            for children in Path(f"/proc/{process}/task").glob("*/children"):
+                for child in children.read_text().split():
+                    self._look(int(child))
+
+    def now(self) -> tuple[float, float, float]:
+        """Seconds, processor seconds and shuffled gigabytes so far."""
+        self._look(os.getpid())
+        executors = self._spark.sparkContext._jsc.sc().statusStore().executorList(False)
+        shuffled = sum(executors.apply(index).totalShuffleWrite() for index in range(executors.size()))
+        return time.perf_counter(), sum(list(self._ticks.values())) / os.sysconf("SC_CLK_TCK"), shuffled / 1e9
 
 
 def main() -> None:
@@ -64,6 +79,7 @@ def main() -> None:
     parser.add_argument("--millions", type=float, nargs="+", default=[1, 5, 20])
     parser.add_argument("--executors", type=int, default=2)
     parser.add_argument("--giant", action="store_true")
+    parser.add_argument("--text", action="store_true", help="spell the ids as text")
     arguments = parser.parse_args()
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
     settings: dict[str, str | int | float | bool | None] = {
@@ -75,17 +91,20 @@ def main() -> None:
     }
     builder = SparkSession.builder.master(f"local-cluster[{arguments.executors},1,3072]").config(map=settings)
     with builder.getOrCreate() as spark, tempfile.TemporaryDirectory() as folder:
+        usage = Usage(spark)
         corrclust.spark.solve(scored_pairs(spark, 10_000))  # Warms up the JVMs.
         for millions in arguments.millions:
             count = int(millions * 1e6)
-            pairs = giant_component if arguments.giant else scored_pairs
-            pairs(spark, count).write.parquet(f"{folder}/pairs", mode="overwrite")
+            pairs = (giant_component if arguments.giant else scored_pairs)(spark, count)
+            if arguments.text:
+                pairs = pairs.withColumns({name: sql.concat(sql.lit("r"), name) for name in pairs.columns[:2]})
+            pairs.write.parquet(f"{folder}/pairs", mode="overwrite")
             options: dict[str, Any] = {"fast": True} if arguments.giant else {}
             task: dict[str, Any] = {"max_component_pairs": count // 10} if arguments.giant else {}
-            before = used(spark)
+            before = usage.now()
             result = corrclust.spark.solve(spark.read.parquet(f"{folder}/pairs"), **options, **task)
             result.clusters.write.parquet(f"{folder}/clusters", mode="overwrite")
-            seconds, processor, shuffled = (now - then for now, then in zip(used(spark), before, strict=True))
+            seconds, processor, shuffled = (now - then for now, then in zip(usage.now(), before, strict=True))
             print(f"{millions:g} million pairs, {result.clusters.count()} records")
             print(f"  Spark        {seconds:6.1f} s  {processor:6.1f} core-s  cost {result.cost:.2f}", end="")
             print(f"  gap {result.gap:.1%}  {shuffled:.2f} GB shuffled", flush=True)

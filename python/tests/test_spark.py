@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import uuid
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.spark
 pyspark = pytest.importorskip("pyspark")
 
 import corrclust.spark  # noqa: E402
-from corrclust.spark import _components, _steps, _storage, _worker  # noqa: E402
+from corrclust.spark import _batches, _components, _rows, _steps, _storage, _worker  # noqa: E402
 
 
 @pytest.fixture
@@ -176,6 +177,55 @@ def test_labels_may_name_records_beyond_the_first_rows(spark):
     couples = pd.DataFrame({"id_l": range(0, 6000, 2), "id_r": range(1, 6000, 2), "weight": 2.0})
     labels = spark.createDataFrame(couples.iloc[-20:, :2].assign(match=0))
     assert corrclust.spark.solve(spark.createDataFrame(couples), labels=labels, unlisted=-1).cost == 40
+
+
+@pytest.mark.parametrize(
+    ("table", "spelling", "options", "is_refused"),
+    [
+        ("labels", "x{}", {}, True),
+        ("labels", "x{}", {"allow": "unknown-ids"}, False),
+        ("labels", "x{}", {"freeze": True}, False),
+        ("previous", "x{}", {}, True),
+        ("previous", "R{}", {"freeze": True}, True),
+    ],
+)
+def test_mostly_unknown_ids_are_refused_as_on_one_machine(spark, table, spelling, options, is_refused):
+    ours = [f"r{number}" for number in range(60)]
+    pairs = pd.DataFrame({"id_l": ours[::2], "id_r": ours[1::2], "weight": 2.0})
+    names = ours[-2:] + [spelling.format(number) for number in range(8)]
+    tables = {"previous": pd.DataFrame({"id": ours[:2], "cluster_id": "E"})} if "freeze" in options else {}
+    if table == "labels":
+        tables[table] = pd.DataFrame({"id_l": names[::2], "id_r": names[1::2], "match": 0})
+    else:
+        tables[table] = pd.DataFrame({"id": names, "cluster_id": "E"})
+    frames = {name: spark.createDataFrame(rows) for name, rows in tables.items()}
+    for solve, given, more in (
+        (corrclust.solve, pairs, tables),
+        (corrclust.spark.solve, spark.createDataFrame(pairs), frames),
+    ):
+        if is_refused:
+            with pytest.raises(ValueError, match="only 2 of these 10 ids are in the input"):
+                solve(given, unlisted=0, **more, **options)
+        else:
+            assert solve(given, unlisted=0, **more, **options).cost == 2
+
+
+def test_small_steps_give_the_same_in_one_task_as_in_many(spark, monkeypatch):
+    edges = spark.range(300).selectExpr("id as u", "(id + 1) % 300 as v", "1 + id % 7 / 3 as weight")
+    together = corrclust.spark.solve(edges, objective="modularity", fast=True)
+    monkeypatch.setattr(_steps, "_LONE_BYTES", 0)
+    apart = corrclust.spark.solve(edges, objective="modularity", fast=True)
+    assert (apart.quality, apart.quality_bound) == (together.quality, together.quality_bound)
+    assert table_of(apart).equals(table_of(together))
+
+
+@pytest.mark.parametrize(("limit", "fits"), [(30_000, True), (29_999, False), (16_000, False)])
+def test_a_sample_does_not_decide_whether_a_component_just_fits(spark, limit, fits):
+    star = spark.range(1, 30_001).selectExpr("0L as u", "id as v", "if(id < 9, 1.0, -1.0) as weight")
+    with _storage.Storage(spark) as storage:
+        job, _ = _rows.gather(star, {}, None, {"unlisted": 0}, storage)
+        batched = _batches.batched_rows(replace(job, batch_pairs=4000, task_pairs=limit), storage)
+    assert (batched is not None) == fits
 
 
 def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):

@@ -5,6 +5,7 @@ the first rows of each DataFrame, and then the figures of all scores with the ro
 """
 
 import re
+from collections.abc import Callable
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -24,6 +25,7 @@ from ._tasks import joined
 _SAMPLE_ROWS = 24
 _MOST_SPELLINGS = 20_000
 """A column of words or percentages is read one distinct value at a time."""
+_NUMBER = r"\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*"
 _LOW_SCALES = ("distance", "e-value", "boundary")
 _CHOICES = ("id_columns", "source_columns", "weight_column", "two_tables", "unweighted", "side_columns")
 _CHECKED = {"allow": ["self-scores", "units", "unknown-ids"], "placeholders": "names"}
@@ -248,7 +250,7 @@ def _numbers(pairs: DataFrame, name: str, sample: list[Any], plan: Plan) -> Colu
     """The weights as numbers. Words, percentages and decimal commas are read by the code that reads them in files."""
 
     def is_number(cell: Any) -> bool:
-        return not isinstance(cell, bool | str) or bool(re.fullmatch(r"\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*", str(cell)))
+        return not isinstance(cell, bool | str) or bool(re.fullmatch(_NUMBER, str(cell)))
 
     if all(map(is_number, sample)):
         return sql.nanvl(_column(name).try_cast("double"), sql.lit(None))
@@ -288,21 +290,26 @@ _SCORELESS = dict.fromkeys(
 
 def _figures(rows: DataFrame, given: dict[str, str], distinct_source: Any) -> dict[str, Any]:
     """Refuse missing cells and unknown sources, and return the figures of the scores and the extreme rows."""
+
+    def row_at(extreme: Callable[[str, str], Column], order: str) -> Column:
+        # Spark compiles the aggregates of single numbers, but not those of whole rows.
+        cells = (extreme(name, order).alias(name) for name in _cells(rows))
+        return sql.when(sql.count(order) > 0, sql.struct(*cells))
+
     is_needed = {name: sql.col("kind") == Kind.PAIR.value if name == "weight" else sql.lit(True) for name in given}
     wanted = {name: sql.count_if(needed & sql.col(name).isNull()) for name, needed in is_needed.items()}
     wanted["rows"] = sql.count("*")
-    is_pair, is_loop, row = (
-        sql.col("kind") == Kind.PAIR.value,
-        node(rows, "l") == node(rows, "r"),
-        sql.struct(*_cells(rows)),
-    )
+    is_pair, is_loop = Kind.PAIR.rows(), node(rows, "l") == node(rows, "r")
+    orders = {}
     for side in "lr":
-        number = sql.col(f"id_{side}").cast("string").try_cast("double") if _is_text(rows) else sql.col(f"id_{side}")
-        wanted[f"row_{side}"] = sql.min_by(row, sql.when(is_pair, number))
+        orders[side], wanted[f"row_{side}"] = (
+            sql.when(is_pair, _as_number(rows, f"id_{side}")),
+            row_at(sql.min_by, side),
+        )
     if "weight" in given:
-        score = sql.when(is_pair & ~is_loop, sql.col("weight"))
+        orders["score"], score = sql.when(is_pair & ~is_loop, sql.col("weight")), sql.col("score")
         wanted |= {"count": sql.count(score), "least": sql.min(score), "most": sql.max(score)}
-        wanted |= {"row_least": sql.min_by(row, score), "row_most": sql.max_by(row, score)}
+        wanted |= {"row_least": row_at(sql.min_by, "score"), "row_most": row_at(sql.max_by, "score")}
         for name, end in (("positive", float("inf")), ("fractions", 1), ("tiny", Plan.TINY)):
             wanted[name] = sql.count_if((score > 0) & (score < end))
         wanted["self_extent"] = sql.max(sql.when(is_pair & is_loop, sql.abs("weight")))
@@ -311,7 +318,9 @@ def _figures(rows: DataFrame, given: dict[str, str], distinct_source: Any) -> di
         raise ValueError("distinct_source needs each record's source; if two columns hold them, give source_columns")
     if names:
         wanted["sources"] = sql.concat(*(sql.collect_set(sql.col(f"source_{side}").cast("string")) for side in "lr"))
-    figures = rows.agg(*(figure.alias(name) for name, figure in wanted.items())).collect()[0].asDict()
+    figures = (
+        rows.withColumns(orders).agg(*(figure.alias(name) for name, figure in wanted.items())).collect()[0].asDict()
+    )
     for name, original in given.items():
         if figures[name] > 0:
             raise ValueError(f"{original!r} is missing, or of the wrong type, in {figures[name]} rows")
@@ -336,8 +345,12 @@ def _self_scores(pairs: DataFrame) -> dict[str, int]:
     return dict(counts.collect()[0].asDict())
 
 
-def _is_text(rows: DataFrame) -> bool:
-    return not isinstance(rows.schema["id_l"].dataType, types.IntegralType)
+def _as_number(rows: DataFrame, name: str) -> Column:
+    """An id, if it is or spells a number. A cast that fails takes Spark many times as long as this pattern."""
+    if isinstance(rows.schema[name].dataType, types.IntegralType):
+        return sql.col(name)
+    text = sql.col(name).cast("string")
+    return sql.when(text.rlike(f"^{_NUMBER}$"), text.try_cast("double"))
 
 
 def _cells(rows: DataFrame) -> list[str]:
