@@ -33,7 +33,9 @@ def hubs(i: shapes.Numbers, total: int, rng: np.random.Generator) -> shapes.Pair
     return (rng.random(len(i)) ** 3 * (i // 3 + 1)).astype(np.int64), i // 3 + 1, np.ones_like(i)
 
 
-SHAPES = {shape.__name__: shape for shape in [shapes.planted, shapes.grid, shapes.hub, shapes.triangles, camps, tree, hubs]}
+SHAPES = {
+    shape.__name__: shape for shape in [shapes.planted, shapes.grid, shapes.hub, shapes.triangles, camps, tree, hubs]
+}
 
 
 class Trial(NamedTuple):
@@ -52,8 +54,8 @@ REDUCIBLE = """pace-exact/exact173.gr, pace-exact/exact183.gr, pace-heuristic/he
 LIFTED = "lifted/isbi-regions.txt --lifted lifted/isbi-long-range.txt"
 SEARCHED = f"""pace-heuristic/heur093.gr, pace-heuristic/heur135.gr, pace-heuristic/heur171.gr, cplib/rand300-100.txt,
     cplib/p500-5-1.txt, sparse/SNEMI3D-test.txt, sparse/wikielections.txt, modularity/email.edges,
-    modularity/power.edges, linkage/affil-tfidf --threshold 0.5, hubs/20000 --unlisted -0.05, planted/40000 --unlisted 0,
-    modularity/power.edges --max-size 40, modularity/email.edges --min-size 150,
+    modularity/power.edges, linkage/affil-tfidf --threshold 0.5, hubs/20000 --unlisted -0.05,
+    planted/40000 --unlisted 0, modularity/power.edges --max-size 40, modularity/email.edges --min-size 150,
     modularity/power.edges --max-clusters 8, {LIFTED}"""
 LARGE = """sparse/made-ihc-512.txt, planted/1000000 --unlisted -0.1, planted/1000000 --unlisted 0 --max-size 20,
     modularity/astro-ph.edges, networks/facebook-news.edges"""
@@ -64,15 +66,15 @@ CUT = """pace-exact/exact191.gr, pace-heuristic/heur167.gr, cplib/corr40-1.txt, 
     cplib/rand100-100.txt, sparse/CREMI-C-test.txt, modularity/jazz.edges, modularity/email.edges,
     modularity/celegans_metabolic.edges, linkage/affil-forest, hubs/3000 --unlisted -0.05, sparse/wikielections.txt,
     planted/40000 --unlisted 0, sparse/FIB25-test.txt"""
-LIMITED = """sizes/war-c.txt --max-clusters 3, sizes/corr40-1.txt --max-clusters 3, sizes/bitcoinalpha.txt --max-clusters 2,
-    sizes/workers.txt --max-size 8, sizes/sul_91.txt --max-size 3, sizes/cetacea.txt --max-size 6,
-    modularity/dolphins.edges --max-size 5, sizes/workers.txt --min-size 5, modularity/dolphins.edges --min-size 15"""
+LIMITED = """sizes/war-c.txt --max-clusters 3, sizes/corr40-1.txt --max-clusters 3,
+    sizes/bitcoinalpha.txt --max-clusters 2, sizes/workers.txt --max-size 8, sizes/sul_91.txt --max-size 3,
+    sizes/cetacea.txt --max-size 6, modularity/dolphins.edges --max-size 5, sizes/workers.txt --min-size 5,
+    modularity/dolphins.edges --min-size 15"""
 
 TRIALS = [
     Trial("components enumeration dominant_pairs cuts twins spare_twins kernel_rules assignment", SHORT, REDUCIBLE),
     Trial(
-        "greedy annealing population part_annealing chains swaps restarts ensemble recombination firm_cores bridges "
-        "guidance",
+        "greedy annealing population part_annealing swaps restarts ensemble recombination bridges guidance",
         "--no-bound",
         SEARCHED,
     ),
@@ -88,11 +90,14 @@ SWEEPS = [
     Trial("Dividing a problem", SHORT, "linkage/psp-splink, linkage/amzgoog-logreg --one-per-source"),
     Trial("Presolve", SHORT, "pace-exact/exact183.gr, sparse/soc-sign-bitcoinalpha.csv, linkage/psp-splink"),
     Trial("Lifted pairs", "--fast", LIFTED),
-    Trial("Sharing effort and memory", SHORT, "pace-exact/exact183.gr, modularity/power.edges, modularity/astro-ph.edges"),
+    Trial(
+        "Sharing effort and memory", SHORT, "pace-exact/exact183.gr, modularity/power.edges, modularity/astro-ph.edges"
+    ),
     Trial(
         "The search",
         f"--no-bound {SHORT}",
-        "cplib/rand200-100.txt, modularity/power.edges --max-size 40, modularity/astro-ph.edges, hubs/20000 --unlisted -1",
+        "cplib/rand200-100.txt, modularity/power.edges --max-size 40, modularity/astro-ph.edges, "
+        "hubs/20000 --unlisted -1",
     ),
     Trial(
         "The quick bounds",
@@ -102,7 +107,11 @@ SWEEPS = [
     Trial("The linear relaxation", SHORT, QUICK_PROOFS),
     Trial("Separation", SHORT, QUICK_PROOFS),
     Trial("The semidefinite term", "--tune base_bound_ticks=4e8", "cplib/rand100-100.txt, modularity/email.edges"),
-    Trial("Choosing the means, and the tree", SHORT, "cplib/corr40-1.txt, cplib/corr60-1.txt, sizes/workers.txt --min-size 5"),
+    Trial(
+        "Choosing the means, and the tree",
+        SHORT,
+        "cplib/corr40-1.txt, cplib/corr60-1.txt, sizes/workers.txt --min-size 5",
+    ),
 ]
 
 COUNTERS = {
@@ -179,7 +188,9 @@ def halves_and_doubles(section: str) -> Iterator[str]:
     for name, *numbers in re.findall(r"^    (\w+): \w+ = ([^,]+), (.+)\.\.=(.+);$", text, re.MULTILINE):
         number, _, shift = numbers[0].partition(" << ")
         default, least, most = float(number) * 2 ** int(shift or 0), float(numbers[1]), float(numbers[2])
-        yield from (f"{name}={value:g}" for value in (max(default / 2, least), min(2 * default, most)) if value != default)
+        yield from (
+            f"{name}={value:g}" for value in (max(default / 2, least), min(2 * default, most)) if value != default
+        )
 
 
 def techniques(bench: Bench) -> None:

@@ -200,7 +200,4 @@ def read(pairs: Any, **options: Unpack[ReadOptions]) -> Problem:
         return pairs if resolution is None else pairs.at_resolution(resolution)
     order = _inputs.own_order(pairs, settings)
     source, vocabulary = _inputs.pairs_source(pairs, settings)
-    problem = Problem(_native.Problem(source, settings), vocabulary, order)
-    if options.get("directed") is False and problem.summary["directed"]:
-        raise ValueError("directed: this network is directed; add a matrix to its transpose to make it undirected")
-    return problem
+    return Problem(_native.Problem(source, settings), vocabulary, order)

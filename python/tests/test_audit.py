@@ -84,3 +84,9 @@ def test_a_review_replaces_no_file(content, tmp_path):
     with pytest.raises(ValueError, match="this file exists"):
         corrclust.solve(PAIRS).review(tmp_path / "answers.csv")
     assert (tmp_path / "answers.csv").read_text() == content
+
+
+def test_a_file_that_was_cut_at_the_threshold_gets_no_recall():
+    result = corrclust.solve(pd.read_csv(PAIRS).query("match_weight > 0"))
+    scores = result.evaluate(audit=answered(result.review(audit=True).to_pandas()))
+    assert scores["cut_at_threshold"] and "Recall and F1 cannot be measured" in repr(scores)

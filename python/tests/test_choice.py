@@ -79,3 +79,9 @@ def test_a_certificate_of_release_0_3_verifies_as_it_did(name, pairs, flags, com
     report = command("verify", *arguments, *flags)
     assert "status optimal" in report and "weights of release 0.3" in report
     command("verify", *arguments, "--threshold", "0.6", status=1)
+
+
+def test_a_certificate_of_release_0_3_takes_a_label_of_one_half_as_a_match(command):
+    arguments = [RELEASED / "pairs.csv", RELEASED / "even.csv", "--certificate", RELEASED / "even.certificate"]
+    report = command("verify", *arguments, "--scale", "probability", "--labels", RELEASED / "even-labels.csv")
+    assert "status optimal" in report and "a label of 0.5 is a match" in report

@@ -11,9 +11,6 @@ corrclust <- function(pairs, ...) {
   }
   input <- as_input(pairs, options)
   answer <- .Call(native_solve, input$source, as_keywords(input$options, input$records))
-  if (isFALSE(options[["directed"]]) && answer$figures$input$directed) {
-    fail("directed: this matrix is not symmetric; add it to its transpose to make it undirected")
-  }
   has_lasting_names <- !is.null(options[["previous"]]) || isTRUE(options[["opaque_names"]])
   as_result(answer, input$records, is_numbered = !is.null(answer$figures$input$objective) && !has_lasting_names)
 }

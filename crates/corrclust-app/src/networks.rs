@@ -181,28 +181,29 @@ pub struct Attained {
     pub value: f64,
     /// No partition has a higher one.
     pub bound: f64,
-    /// An objective that is nearer to 0 counts as this large in the gap, or rounding alone could make that 100%.
-    least_size: f64,
+    gap: f64,
 }
 
 impl Attained {
     /// What a clustering of this cost attains, under this lower bound.
     pub fn new(quality: Quality, cost: f64, lower_bound: f64) -> Self {
-        let (objective, value, bound) = (quality.objective(), quality.at_cost(cost), quality.at_cost(lower_bound));
-        let ceiling = if objective == Objective::Modularity { 1.0 } else { quality.at_cost(0.0).abs() };
-        Self { name: objective.name(), value, bound, least_size: ceiling / 100.0 }
+        let (value, bound) = (quality.at_cost(cost), quality.at_cost(lower_bound));
+        let shortfall = |high: f64, low: f64| if high > low { (high - low) / high.abs().max(low.abs()) } else { 0.0 };
+        let (gap, of_cost) = (shortfall(bound, value), shortfall(cost, lower_bound));
+        // Beside an objective of about 0, rounding alone would make a proved answer's gap 100%.
+        let gap = if of_cost <= Status::TOLERANCE { gap.min(of_cost) } else { gap };
+        Self { name: quality.objective().name(), value, bound, gap }
     }
 
-    /// The share of the bound that the value falls short of it.
+    /// The share of the bound that the value falls short of it, or the gap of the cost if that is closed and smaller.
     pub fn gap(&self) -> f64 {
-        let size = self.bound.abs().max(self.value.abs()).max(self.least_size);
-        if self.bound > self.value { (self.bound - self.value) / size } else { 0.0 }
+        self.gap
     }
 
     /// The status of a network's answer, given that of its cost. Rounded masses can leave a gap that is wide for a tiny
     /// cost, but nothing for the objective, whose gap is the one that users are shown.
     pub fn status(&self, problem: &Problem, of_cost: Status) -> Status {
-        if !problem.is_integral() && self.gap() <= Status::TOLERANCE { Status::Optimal } else { of_cost }
+        if !problem.is_integral() && self.gap <= Status::TOLERANCE { Status::Optimal } else { of_cost }
     }
 
     /// The value and the bound under the objective's name, and the gap.

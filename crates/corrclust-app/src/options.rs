@@ -72,7 +72,7 @@ pub struct Options {
     #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = "Weights")]
     pub strictness: Option<f64>,
     /// The weight of a pair that is not listed, which makes the weights plain [default: -1 for graphs, -0.1 for
-    /// probabilities and log-odds, else 0]
+    /// probabilities and log-odds, that of an e-value of 1 for hits, else 0]
     #[arg(long, value_name = "W", allow_hyphen_values = true, help_heading = "Weights")]
     pub unlisted: Option<f64>,
     /// What the numbers mean [default: by the format or the column's name, else linear]

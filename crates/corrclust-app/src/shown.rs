@@ -1,10 +1,7 @@
 //! The columns of the records that a user has chosen to show to reviewers. No other column is ever held.
 
 use corrclust::Vertex;
-use corrclust_io::{Check, Error, Ids, Result, Table, quote, read_columns};
-
-use crate::Options;
-use crate::report::counted;
+use corrclust_io::{Error, Ids, Result, Table, quote, read_columns};
 
 /// The row of a record that the table does not have.
 const ABSENT: u32 = u32::MAX;
@@ -18,8 +15,7 @@ pub struct Shown {
     /// All cells, row by row, and where each begins.
     text: String,
     starts: Vec<usize>,
-    /// The first record of the table that the input does not have, and how many rows are such.
-    unpaired: Option<(String, usize)>,
+    unpaired: usize,
 }
 
 impl Shown {
@@ -38,7 +34,7 @@ impl Shown {
         let (mut count, mut twice) = (0, None);
         read_columns(table, ids, show, &mut |name, cells| {
             let Some(v) = ids.find(name) else {
-                shown.unpaired.get_or_insert_with(|| (name.into(), 0)).1 += 1;
+                shown.unpaired += 1;
                 return;
             };
             if let Some(earlier) = shown.row(v) {
@@ -59,14 +55,9 @@ impl Shown {
         }
     }
 
-    /// Refuses a table with records that the clusters would lack, unless the options say which records to cluster.
-    pub fn check_unpaired(&self, options: &Options) -> Result<()> {
-        let is_open = options.vertices.is_none() && !options.allow.contains(&Check::UnknownIds);
-        let Some((name, count)) = self.unpaired.as_ref().filter(|_| is_open) else { return Ok(()) };
-        let (count, name) = (counted(*count, "record"), quote(name));
-        Err(Error::ambiguous(format_args!("the clusters would lack {count} that no pair has, such as {name}"))
-            .advise("to cluster every record of this table", "vertices=FILE")
-            .advise("to leave those out", "allow=unknown-ids"))
+    /// How many rows of the table are of records that the input does not have.
+    pub fn unpaired(&self) -> usize {
+        self.unpaired
     }
 
     /// The names of the columns.

@@ -48,12 +48,11 @@ pub fn shorten(cli: Command) -> Command {
 
 fn shorten_argument(argument: Arg) -> Arg {
     match FIRST_ARGUMENTS.iter().position(|(id, _)| argument.get_id() == id) {
-        Some(place) => argument
-            .help(FIRST_ARGUMENTS[place].1)
-            .help_heading(None)
-            .display_order(place)
-            .hide_default_value(true)
-            .hide_possible_values(true),
+        Some(place) => {
+            let has_value = argument.get_action().takes_values();
+            let argument = argument.help(FIRST_ARGUMENTS[place].1).help_heading(None).display_order(place);
+            argument.hide_default_value(has_value).hide_possible_values(has_value)
+        }
         None if argument.is_positional() => argument,
         None => argument.hide(true),
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use corrclust::analysis::Standing;
 use corrclust::{Pair, Problem};
-use corrclust_io::{Error, Result};
+use corrclust_io::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub(crate) use trial::Trial;
@@ -42,11 +42,8 @@ struct Change {
 
 impl Choice {
     pub fn before_labels(options: &Options) -> Self {
-        Self { is_open: !Self::is_given(options) && !options.freeze, used: 0, change: None }
-    }
-
-    fn is_given(options: &Options) -> bool {
-        options.strictness.is_some() || options.labels_as_rules
+        let is_open = options.strictness.is_none() && !options.labels_as_rules && !options.freeze;
+        Self { is_open, used: 0, change: None }
     }
 }
 
@@ -55,12 +52,6 @@ pub(crate) fn weigh(scores: &Scores, pairs: Vec<Pair>, options: &Options) -> Res
     let (answers, mut choice) = (scores.binding.labels.fair(), Choice::before_labels(options));
     let copy = (choice.is_open && !answers.is_empty()).then(|| pairs.clone());
     let (mut problem, mut reading) = scores.weigh(pairs, options)?;
-    if options.freeze && !answers.is_empty() && reading.context.is_some() && !Choice::is_given(options) {
-        let cause = "these labels may have chosen the threshold and the strictness of the earlier clusters, and a frozen \
-                     run lacks the pairs to choose again";
-        let when = "to keep those of the last full run, as its line `setting` has them";
-        return Err(Error::ambiguous(cause).advise(when, "threshold=T strictness"));
-    }
     let mut held = None;
     if let Some((pairs, context)) = copy.zip(reading.context.as_ref()) {
         let trial = Trial::new(&problem, &reading, context, reading.threshold, scores.binding.sources(), &scores.ids)?;
@@ -119,6 +110,11 @@ impl Dataset {
             ),
             None if choice.is_open => {
                 format!("{options}, unchanged: {answers} showed no other setting to be clearly better")
+            }
+            None if self.binding.counts.is_frozen => {
+                format!(
+                    "{options}: labels do not change this in a frozen run, so give the setting of the last full run"
+                )
             }
             None => format!("{options}, as given"),
         })

@@ -49,8 +49,8 @@ impl Dataset {
             return Ok(found);
         }
         // Those releases took the platform's logarithms, and scores in single precision as they were. Beside lifted
-        // pairs, they kept the pairs of frozen records, and refused a frozen cluster that those did not connect. A missing
-        // hit of a search weighed nothing, and a label of 0.5 was a match.
+        // pairs, they kept the pairs of frozen records, and refused a frozen cluster that those did not connect. A
+        // missing hit of a search weighed nothing, and a label of 0.5 was a match.
         maths::as_released(|| {
             let Ok(again) = read() else { return Ok(found) };
             let older = again.problem_by_older_rule(certificate)?;

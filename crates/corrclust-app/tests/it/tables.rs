@@ -19,6 +19,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
         // pandas
         ",x,y,z\n0,a,b,1.5\n1,b,c,-2.0\n",
         ",0,1,2\n0,a,b,1.5\n1,b,c,-2.0\n",
+        "id_l,id_r,0\na,b,1.5\nb,c,-2.0\n",
+        ",,0\na,b,1.5\nb,c,-2.0\n",
         // R's write.csv and write.table
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",\"a\",\"b\",1.5\n\"2\",\"b\",\"c\",-2\n",
         "\"V1\" \"V2\" \"V3\"\n\"1\" \"a\" \"b\" 1.5\n\"2\" \"b\" \"c\" -2\n",

@@ -78,13 +78,13 @@ fn splink_with_its_own_names_for_ids_and_sources() {
 fn hits_in_chosen_columns_are_not_taken_for_the_usual_ones() {
     let blast = Options { format: Some(Format::Blast), ..at(1e-10) };
     let hit = |last_two: &str| format!("a\tb\t77.3\t220\t50\t0\t1\t220\t1\t220\t{last_two}\n");
-    assert_reads(hit("1e-30\t359"), &blast, "a b | a-b:20 | 0");
-    assert_reads(hit("10\t18"), &blast, "a b | a-b:-11 | 0");
+    assert_reads(hit("1e-30\t359"), &blast, "a b | a-b:20 | -10");
+    assert_reads(hit("10\t18"), &blast, "a b | a-b:-11 | -10");
     for other in ["359\t1e-30", "290\t220"] {
         assert_refused(hit(other), &blast, "not BLAST's twelve usual columns");
     }
     let last = Options { weight_column: Some("12".into()), scale: Some(Scale::EValue), ..blast.clone() };
-    assert_reads(hit("359\t1e-30"), &last, "a b | a-b:20 | 0");
+    assert_reads(hit("359\t1e-30"), &last, "a b | a-b:20 | -10");
 
     let by_bits = "# Fields: query id, subject id, bit score\na\tb\t300\na\tb\t40\n";
     assert_refused(by_bits, &blast, "no column of e-values");

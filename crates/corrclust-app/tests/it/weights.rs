@@ -54,7 +54,7 @@ fn repeats_are_combined_and_loops_dropped() {
 fn low_means_the_same_on_three_scales() {
     let on = |scale, threshold| Options { scale: Some(scale), threshold, ..defaults() };
     assert_reads("a b 0.01\nb c 0.4\n", &on(Scale::Distance, Some(0.05)), "a b c | a-b:0.04 b-c:-0.35 | 0");
-    assert_reads("a b 1e-20\nb c 10\n", &on(Scale::EValue, Some(1e-5)), "a b c | a-b:15 b-c:-6 | 0");
+    assert_reads("a b 1e-20\nb c 10\n", &on(Scale::EValue, Some(1e-5)), "a b c | a-b:15 b-c:-6 | -5");
     assert_reads("a b 0.2\nb c 1\n", &on(Scale::Boundary, None), "a b c | a-b:2 b-c:-53 | 0");
     let hits = read("a b 0\nb c 1e-300\n", &on(Scale::EValue, Some(1.0))).unwrap();
     assert!(hits.problem.pairs().map(|pair| pair.weight.round()).eq([323.0, 300.0]));

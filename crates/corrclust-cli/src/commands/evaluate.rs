@@ -21,6 +21,7 @@ Connected components are those of the pairs above the threshold.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("measure").args(["truth", "audit"]).required(true))]
+#[command(override_usage = "corrclust evaluate [OPTIONS] <FILE> <CLUSTERS> --truth|--audit <FILE>")]
 pub struct Args {
     #[command(flatten)]
     given: ClusteredArgs,

@@ -93,12 +93,13 @@ fn solve(args: &Args, words: &[OsString], began: Instant) -> Result<Outcome> {
     args.replaced().map(|earlier| dataset.check_replacing(earlier)).transpose()?;
     args.output.check_ids(&dataset, args.findings.tables())?;
     let shown = args.findings.shown.read(&dataset)?;
-    if let Some(path) = args.findings.shown.path() {
-        shown.check_unpaired(&args.input.options(0)).map_err(|error| error.in_file(path))?;
-    }
     let mut summary = Summary::of_input(&dataset, began);
     if let missing @ 1.. = shown.missing() {
         summary.line("records", format!("no row for {missing} of the {} ids", dataset.ids.len()));
+    }
+    if let unpaired @ 1.. = shown.unpaired() {
+        summary
+            .line("records", format!("no pair, and so no cluster, for {unpaired} of the rows; --vertices adds them"));
     }
     let start = args.start.as_ref().map(|path| read_start(path.clone(), &dataset, &mut summary)).transpose()?;
     let settings = args

@@ -1,6 +1,6 @@
 //! Networks, groups, masses and lifted pairs.
 
-use crate::{Folder, GRAPH, assert_fails};
+use crate::{CLUSTERS, Folder, GRAPH, assert_fails};
 
 #[test]
 fn a_network_is_reported_and_verified_in_its_own_terms() {
@@ -109,4 +109,47 @@ fn the_masses_of_a_graph_stay_with_their_vertices() {
         folder.write("g.gr", &format!("p cep 3 0\n{line}\n"));
         assert_fails(folder.run("solve g.gr"), 2, cause);
     }
+}
+
+#[test]
+fn gephis_type_of_edge_asks_whether_directions_count() {
+    let rows = ["a,b", "b,c", "c,a", "c,d", "d,e", "e,f", "f,d"].map(|ends| format!("{ends},Directed,1\n")).concat();
+    let folder = Folder::with(&[("e.csv", &format!("Source,Target,Type,Weight\n{rows}"))]);
+    assert_fails(folder.run("solve e.csv --objective modularity"), 2, "--directed=no");
+    for (flag, modularity) in [("--directed", 18.0 / 49.0), ("--directed=no", 5.0 / 14.0)] {
+        folder.ok(&format!("solve {flag} e.csv --objective modularity --summary s.json"));
+        assert!((folder.json("s.json")["modularity"].as_f64().unwrap() - modularity).abs() < 1e-12, "{flag}");
+    }
+}
+
+#[test]
+fn a_default_resolution_that_outweighs_every_edge_is_refused() {
+    let folder = Folder::with(&[("g.gr", GRAPH)]);
+    assert_fails(folder.run("solve g.gr --objective cpm"), 2, "--resolution");
+    assert_eq!(folder.ok("solve g.gr --objective cpm --resolution 0.5"), CLUSTERS);
+}
+
+#[test]
+fn clusters_that_break_a_limit_get_no_reasons_or_questions() {
+    let folder = Folder::with(&[("g.gr", GRAPH), ("c.csv", CLUSTERS)]);
+    for command in ["explain", "review"] {
+        assert_fails(folder.run(&format!("{command} g.gr c.csv --max-size 2")), 2, "break a limit");
+    }
+}
+
+#[test]
+fn a_missing_hit_counts_against_a_family() {
+    let within = ["a,b", "a,c", "b,c", "x,y", "x,z", "y,z"].map(|ends| format!("{ends},1e-60\n")).concat();
+    let folder = Folder::with(&[("hits.csv", &format!("qseqid,sseqid,evalue\n{within}a,x,1e-25\n"))]);
+    for (flags, clusters) in [("", 2), (" --unlisted 0", 1)] {
+        folder.ok(&format!("solve hits.csv --threshold 1e-10 --summary s.json{flags}"));
+        assert_eq!(folder.json("s.json")["clusters"], clusters);
+    }
+}
+
+#[test]
+fn shown_records_that_are_in_no_pair_are_counted() {
+    let folder = Folder::with(&[("p.csv", "u,v,weight\na,b,1\nb,c,-1\n"), ("r.csv", "id,name\na,A\nb,B\nc,C\nd,D\n")]);
+    let (status, _, summary) = folder.run("solve p.csv --report r.html --records r.csv --show name");
+    assert!(status == 0 && summary.contains("1 of the rows"), "{summary}");
 }

@@ -58,7 +58,7 @@ pub(super) fn solve(problem: &Problem, settings: &Settings, held: usize, control
     whole.history.iter_mut().for_each(|progress| progress.seconds += elapsed);
     whole.seconds += elapsed;
     if free.lower_bound > whole.lower_bound {
-        (whole.lower_bound, whole.certificate) = (free.lower_bound.min(whole.cost), free.certificate);
+        (whole.lower_bound, whole.certificate) = (free.certified_bound.min(whole.cost), free.certificate);
         whole.status = Status::of_reals(problem, (whole.cost, whole.lower_bound));
         whole.proved_components = if whole.status == Status::Optimal { whole.components } else { 0 };
         whole.history.last_mut().into_iter().for_each(|last| last.lower_bound = whole.lower_bound);

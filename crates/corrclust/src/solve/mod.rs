@@ -179,6 +179,7 @@ impl Run<'_> {
                 labels,
                 cost,
                 lower_bound,
+                certified_bound: scaled.to_real(bound),
                 status,
                 components,
                 proved_components: if settings.bound { proved_components } else { 0 },

@@ -81,6 +81,8 @@ pub struct Solution {
     pub statistics: Statistics,
     /// The bytes of a certificate file that proves `lower_bound`, if one was asked for.
     pub certificate: Option<Vec<u8>>,
+    /// What the certificate proves. Rounding can put that above the cost, which `lower_bound` never is.
+    pub(crate) certified_bound: f64,
 }
 
 impl Solution {

@@ -243,7 +243,7 @@ impl TwoColumns {
         let are_pairs = left && right && (!are_numbers || !is_function(rows())) && rows().all(|(_, b)| !b.is_empty());
         match self.question {
             Some(question) if !are_pairs => Err(question),
-            _ => Ok(connect(&Links { rows: self.rows, verdicts: None, draws: Vec::new() }, ids)),
+            _ => Ok(connect(&Links { rows: self.rows, verdicts: None, draws: Vec::new(), even_rows: Vec::new() }, ids)),
         }
     }
 }
