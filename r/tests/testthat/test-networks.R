@@ -15,7 +15,7 @@ test_that("modularity is igraph's, with and without directions", {
   }
   clusters <- corrclust(graph, objective = "modularity", directed = FALSE)
   expect_equal(clusters$modularity, modularity(clusters, directed = FALSE), tolerance = 1e-6)
-  expect_error(corrclust(adjacency, objective = "modularity", directed = FALSE), "not symmetric")
+  expect_error(corrclust(adjacency, objective = "modularity", directed = FALSE), "this network is directed")
 })
 
 test_that("a graph is refused where it could be misread", {
