@@ -155,6 +155,20 @@ fn communities_are_connected_and_have_their_quality() {
 }
 
 #[test]
+fn few_records_stay_misplaced_between_clusters_that_no_task_holds() {
+    let (rng, count) = (&mut Rng::with_seed(1), 600);
+    let pair = |_| {
+        let (u, v) = (rng.u32(..count), rng.u32(..count));
+        Pair::new(u, v, if (u % 2 == v % 2) == (rng.u8(..5) > 0) { 1.0 } else { -1.0 })
+    };
+    let pairs: Vec<_> = (0..8 * count).map(pair).collect();
+    let (problem, job) = (Problem::builder(count as usize, pairs.clone()).build().unwrap(), job(pairs.len(), 600));
+    let (outcome, labels, _) = run(&job, letters(&job, &problem, &pairs));
+    let planted = problem.cost(&(0..count).map(|v| v % 2).collect::<Vec<_>>());
+    assert!(outcome.cost < 1.01 * planted && are_connected(&labels, &pairs), "{} for {planted}", outcome.cost);
+}
+
+#[test]
 fn a_hub_or_a_path_takes_few_steps_and_no_large_task() {
     for is_star in [true, false] {
         let steps = [2_000, 16_000].map(|count: u32| {

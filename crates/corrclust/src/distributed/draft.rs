@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 
 use super::Key;
-use super::flow::{Flow, Pause, Table, Topic, mix};
+use super::flow::{Flow, Pause, Table, Topic, fraction};
 use super::lookup::NONE;
 use super::sketch::{Head, Sketch};
 
@@ -110,11 +110,6 @@ impl Sweep {
         }
         best.1
     }
-}
-
-/// A number from 0 to 1 that looks random.
-fn fraction(key: u64) -> f64 {
-    mix(key) as f64 / u64::MAX as f64
 }
 
 /// What each entry of a row adds to the load of its label.

@@ -194,3 +194,8 @@ pub fn mix(key: u64) -> u64 {
     let round = |value: u64| (value ^ value >> 32).wrapping_mul(GOLDEN_64);
     round(round(round(key.wrapping_add(GOLDEN_64))))
 }
+
+/// A number from 0 to 1 that looks random.
+pub fn fraction(key: u64) -> f64 {
+    mix(key) as f64 / u64::MAX as f64
+}

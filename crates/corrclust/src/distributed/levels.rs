@@ -1,5 +1,5 @@
 //! The program: solve regions, contract what they join, and go on with the result until one task holds it. On the way
-//! back, improve regions of whole clusters with new borders in each pass.
+//! back, improve regions of whole clusters with new borders in each pass, and then move single nodes.
 //!
 //! See Pape and others, *Solving large multicut problems for connectomics via domain decomposition* (2017).
 
@@ -9,7 +9,7 @@ use super::input::{Input, Loaded};
 use super::lookup::compose;
 use super::regions::{Guide, Solved, solve_regions};
 use super::sketch::Sketch;
-use super::{Job, Key, Outcome, hubs, partition};
+use super::{Job, Key, Outcome, hubs, moves, partition, pieces};
 use crate::Effort;
 
 /// A level or a pass that gains less than this share of the cost is the last.
@@ -84,7 +84,23 @@ impl Level<'_> {
                 }
             }
         }
+        if let Some(moved) = self.move_nodes(flow, &solved.labels, cost)?.filter(|moved| moved.1 < cost) {
+            (solved.labels, cost) = moved;
+        }
         Ok(Solved { gain: graph.cost() - cost, ..solved })
+    }
+
+    /// Connected clusters that come of moving single nodes, and their cost.
+    fn move_nodes(&self, flow: &mut Flow, labels: &Table<Key>, cost: f64) -> Result<Option<(Table<Key>, f64)>, Pause> {
+        let &Self { graph, job, .. } = self;
+        // Nodes that move at once could overfill a cluster.
+        if job.max_size.is_some() {
+            return Ok(None);
+        }
+        let Some(moved) = moves::sweep(flow, graph, labels, LEAST_GAIN * cost)? else { return Ok(None) };
+        let Some(pieces) = pieces::split(flow, graph, &moved, job.joins_ties)? else { return Ok(None) };
+        let cost = graph.contract(flow, &pieces)?.cost();
+        Ok(Some((pieces, cost)))
     }
 
     /// Solves new regions and then the coarser levels. Also gives the cost.
