@@ -82,9 +82,16 @@ pub struct Search {
     schedule: Schedule<2>,
     /// Whether recombining the communities of a large network has ceased to pay.
     is_recombined: bool,
+    has_faint_communities: bool,
 }
 
 impl Search {
+    /// Whether this is a large network on which two passes disagree widely. Recombining them then gains little, and
+    /// annealing much.
+    pub fn has_faint_communities(&self) -> bool {
+        self.has_faint_communities
+    }
+
     /// Spends the meter on a clustering that costs no more than `best`. `threads` is how many have nothing else to do.
     pub fn improve(
         &mut self,
@@ -112,10 +119,11 @@ impl Search {
     /// At first nothing gains nearly as fast on a large network, so this has the turns for as long as it pays.
     fn recombine(&mut self, instance: &Instance, mut best: Candidate, rng: &mut Rng, meter: &Meter) -> Candidate {
         while !meter.exhausted() && !self.is_recombined {
-            let labels = repair::separate(instance, leiden::recombine(instance, &best.labels, rng, meter)).0;
-            let found = Candidate::new(instance, labels);
-            self.is_recombined =
-                ((best.cost - found.cost) as f64) < meter.tuning().least_recombined_fall * best.cost as f64;
+            let leiden::Recombined { labels, agreement } = leiden::recombine(instance, &best.labels, rng, meter);
+            let (found, tuning) = (Candidate::new(instance, repair::separate(instance, labels).0), meter.tuning());
+            self.has_faint_communities = agreement < tuning.faint_agreement;
+            self.is_recombined = self.has_faint_communities
+                || ((best.cost - found.cost) as f64) < tuning.least_recombined_fall * best.cost as f64;
             if found.cost < best.cost {
                 gain(Gain::Recombination, best.cost, found.cost);
                 best = found;

@@ -65,7 +65,7 @@ const METHODS: [Method; 7] = [
         gain: Gain::Recombination,
         share: |_| 1.0,
         run: |attempt, rng| {
-            separate(attempt.instance, leiden::recombine(attempt.instance, attempt.start, rng, attempt.meter)).0
+            separate(attempt.instance, leiden::recombine(attempt.instance, attempt.start, rng, attempt.meter).labels).0
         },
     },
     Method {

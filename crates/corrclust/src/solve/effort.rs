@@ -2,7 +2,8 @@
 //!
 //! It works in rounds that double in length. Each effort has an allowance of ticks. The default effort ends sooner on
 //! a large problem, once doubling the work has neither lowered the cost nor narrowed the gap enough to matter.
-//! On a large network of communities, where the first answer is good and no bound comes near, it is brief from the start.
+//! On a large network of communities, where the first answer is good and no bound comes near, it is brief from the
+//! start, unless those communities prove faint.
 
 use super::{Effort, Settings};
 use crate::Tuning;
@@ -87,6 +88,8 @@ pub struct Standing {
     pub bound: Weight,
     /// The size of the components that are not proved.
     pub open_size: u64,
+    /// That of the large networks among them whose communities are faint.
+    pub faint_size: u64,
     /// Whether one of them is preparing a bound, and has nothing to show for its latest turn yet.
     pub is_preparing: bool,
 }
@@ -129,7 +132,9 @@ impl<'a> Course<'a> {
             Some(Next { seeks_bound, ticks_left: ticks.checked_sub(spent(pace)).filter(|&left| left > 0)? })
         };
         let shared = round(true, self.allowance.shared_ticks, &self.bound).filter(|_| self.bound_pays());
-        shared.or_else(|| round(false, self.allowance.search_ticks, &self.search).filter(|_| self.search_pays()))
+        let alone = || round(false, self.allowance.search_ticks, &self.search).filter(|_| self.search_pays());
+        let faint = || round(false, self.tuning.faint_search_ticks * self.standing.faint_size, &self.search);
+        shared.or_else(|| faint().filter(|_| self.allowance.ending == Ending::WhenStalled)).or_else(alone)
     }
 
     /// The ticks of a round that doubles the work of its kind.

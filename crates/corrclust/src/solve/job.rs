@@ -166,6 +166,10 @@ impl Job {
         self.tree.as_ref().is_some_and(|tree| tree.is_preparing())
     }
 
+    pub fn has_faint_communities(&self) -> bool {
+        self.search.as_ref().is_some_and(|search| search.has_faint_communities())
+    }
+
     /// What the kernel's rules paid.
     fn spent(&self) -> Weight {
         self.kernel.as_ref().map_or(0, |kernel| kernel.shrunk.spent)

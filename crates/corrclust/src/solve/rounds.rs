@@ -68,7 +68,8 @@ impl Rounds<'_> {
         let open = || split.jobs().filter(|job| !job.is_proved(self.terms));
         let (open_size, is_preparing) =
             (open().map(|job| job.instance().size()).sum(), open().any(Job::is_preparing_bound));
-        Standing { cost: split.cost(), bound: split.bound(), open_size, is_preparing }
+        let faint_size = open().filter(|job| job.has_faint_communities()).map(|job| job.instance().size()).sum();
+        Standing { cost: split.cost(), bound: split.bound(), open_size, faint_size, is_preparing }
     }
 
     /// Gives each open job a turn with its share of the ticks and of the memory. Returns the ticks that they used.

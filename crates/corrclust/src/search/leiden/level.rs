@@ -19,6 +19,7 @@ pub const CACHED_VALUES: usize = 1 << 17;
 const AHEAD: usize = 3;
 /// Close numbers lie within one of this many parts of the vertices.
 const LOCAL_PARTS: usize = 32;
+const SAMPLED_ROWS: usize = 1000;
 const SHUFFLED_RUN: usize = 1 << 12;
 
 /// What a listed pair weighs beyond an unlisted one. A forbidden pair outweighs all others.
@@ -136,6 +137,20 @@ impl<'a, E: Excess> Level<'a, E> {
             terms.map(|(&(entry, weight), &mass)| f64::from(weight) * f64::from(mass) * f64::from(cluster[entry])).sum()
         };
         weight + totals.chunks(width).map(unlisted).sum::<f64>()
+    }
+
+    /// The share of the attraction within `first` that lies within `second` too, on a sample of the rows.
+    pub fn agreement(&self, first: &[Label], second: &[Label]) -> f64 {
+        let (mut within_first, mut within_both) = (0.0, 0.0);
+        for v in (0..self.vertex_count()).step_by(self.vertex_count() / SAMPLED_ROWS + 1) {
+            for (u, excess) in
+                self.row(v as Vertex).filter(|&(u, excess)| excess > 0.0 && first[u as usize] == first[v])
+            {
+                within_first += f64::from(excess);
+                within_both += if second[u as usize] == second[v] { f64::from(excess) } else { 0.0 };
+            }
+        }
+        if within_first > 0.0 { within_both / within_first } else { 1.0 }
     }
 
     /// The entries in a vector of masses.

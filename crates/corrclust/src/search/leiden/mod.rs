@@ -41,8 +41,14 @@ pub fn draft(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Vec<Label> {
     passes.open(&level, None)
 }
 
-/// Recombines a clustering with a fresh one.
-pub fn recombine(instance: &Instance, best: &[Label], rng: &mut Rng, meter: &Meter) -> Vec<Label> {
+/// What comes of recombining a clustering with a fresh one.
+pub struct Recombined {
+    pub labels: Vec<Label>,
+    /// About the share of the weight within the clusters that the fresh ones kept together too.
+    pub agreement: f64,
+}
+
+pub fn recombine(instance: &Instance, best: &[Label], rng: &mut Rng, meter: &Meter) -> Recombined {
     let (mut passes, mut level) = Passes::new(instance, instance.masses().vectors(), rng, meter);
     passes.recombine(&mut level, best, meter.tuning().core_rounds)
 }
@@ -124,7 +130,7 @@ impl<'a> Passes<'a> {
         let rounds = if self.is_careful(&coarse) { (recombined / coarse.size() as f64) as usize } else { 0 };
         labels = self.coarsen(&coarse, labels, if rounds == 0 { recombined } else { 0.0 });
         for _ in 0..rounds.min(tuning.coarse_rounds) {
-            labels = self.recombine(&mut coarse, &labels, 1);
+            labels = self.recombine(&mut coarse, &labels, 1).labels;
         }
         drop(coarse);
         self.close(level, map.lift(&labels))
@@ -137,7 +143,7 @@ impl<'a> Passes<'a> {
 
     /// Searches among the cores that `best` shares with a fresh clustering. Those are recombined in turn, in up to this
     /// many `rounds` if they are few.
-    fn recombine<E: Excess>(&mut self, level: &mut Level<E>, best: &[Label], rounds: usize) -> Vec<Label> {
+    fn recombine<E: Excess>(&mut self, level: &mut Level<E>, best: &[Label], rounds: usize) -> Recombined {
         level.shuffle(self.rng);
         let fresh = self.pass(level, None);
         let cores = VertexMap::joining(compact(best.iter().zip(&fresh)));
@@ -146,10 +152,10 @@ impl<'a> Passes<'a> {
         let mut labels = if coarse.weight_inside(&new) > coarse.weight_inside(&old) { new } else { old };
         for _ in 0..rounds.min(1 + level.size() / coarse.size() / 4) {
             if !self.meter.is_late() {
-                labels = self.recombine(&mut coarse, &labels, 0);
+                labels = self.recombine(&mut coarse, &labels, 0).labels;
             }
         }
         drop(coarse);
-        self.close(level, cores.lift(&labels))
+        Recombined { labels: self.close(level, cores.lift(&labels)), agreement: level.agreement(best, &fresh) }
     }
 }

@@ -32,8 +32,20 @@ fn planted_communities_are_found_with_any_null_model() {
         let labels = cluster(instance, None, rng, &meter);
         assert!(instance.cost(&labels) <= instance.cost(&truth), "{seed}");
         let lumped = vec![0; truth.len()];
-        assert!(instance.cost(&recombine(instance, &lumped, rng, &meter)) <= instance.cost(&truth), "{seed}");
+        assert!(instance.cost(&recombine(instance, &lumped, rng, &meter).labels) <= instance.cost(&truth), "{seed}");
     }
+}
+
+#[test]
+fn passes_agree_on_planted_communities_and_not_on_chance_ones() {
+    let (rng, context) = (&mut Rng::with_seed(1), Context::default());
+    let random = (0..8000).map(|_| Pair::new(rng.u32(..1000), rng.u32(..1000), 1.0)).collect();
+    let [chance, clear] = [random, planted(20, rng)].map(|edges| {
+        let problem = Network::new(1000, edges).into_problem(Objective::Modularity, 1.0).unwrap().0;
+        let (instance, meter) = (problem.instance(), Meter::new(u64::MAX, &context));
+        recombine(instance, &cluster(instance, None, rng, &meter), rng, &meter).agreement
+    });
+    assert!((chance..clear).contains(&Tuning::DEFAULT.faint_agreement), "{chance} and {clear}");
 }
 
 #[test]
@@ -69,7 +81,9 @@ fn the_clusters_do_not_depend_on_the_threads() {
     let [one, three] = [1, 3].map(|threads| {
         let (context, rng) = (Context::default().with_tuning(&tuning), &mut Rng::with_seed(1));
         let (instance, meter) = (problem.instance(), Meter::new(u64::MAX, &context));
-        parallel::with_threads(threads, || recombine(instance, &cluster(instance, None, rng, &meter), rng, &meter))
+        parallel::with_threads(threads, || {
+            recombine(instance, &cluster(instance, None, rng, &meter), rng, &meter).labels
+        })
     });
     assert!(one == three);
 }

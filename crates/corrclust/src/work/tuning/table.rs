@@ -80,6 +80,10 @@ tuning! {
     network_bound_ticks: u64 = 120, 1..=1e4;
     /// and its search this many at the default effort.
     network_search_ticks: u64 = 500, 0..=1e4;
+    /// Communities are faint if two passes keep less than this share of the same weight together.
+    faint_agreement: f64 = 0.8, 0..=1;
+    /// Their search has at least this many ticks per size.
+    faint_search_ticks: u64 = 2000, 0..=1e4;
     /// Components share memory in batches of at least this many bytes.
     batch_bytes: usize = 24 << 20, 1..=1e9;
     /// The search's usual share of a turn.
