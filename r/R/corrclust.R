@@ -10,7 +10,9 @@ corrclust <- function(pairs, ...) {
     fail(names(options)[anyDuplicated(names(options))], " is given twice")
   }
   input <- as_input(pairs, options)
-  answer <- .Call(native_solve, input$source, as_keywords(input$options, input$records))
+  keywords <- as_keywords(input$options, input$records)
+  answer <- .Call(native_solve, input$source, keywords)
+  check_spellings(list(keywords, answer$record_names), answer$record_names)
   has_lasting_names <- !is.null(options[["previous"]]) || isTRUE(options[["opaque_names"]])
   as_result(answer, input$records, is_numbered = !is.null(answer$figures$input$objective) && !has_lasting_names)
 }

@@ -17,6 +17,8 @@ as_input <- function(pairs, options) {
     from_sparse(pairs, options)
   } else if (isS4(pairs) && methods::is(pairs, "Matrix")) {
     from_dense(as.matrix(pairs), options)
+  } else if (inherits(pairs, "Seurat")) {
+    fail('give the graph of neighbours that FindNeighbors() has made, such as cells[["RNA_snn"]]')
   } else {
     fail("expected a path, a data frame, a matrix or an igraph graph, not ", class(pairs)[1])
   }

@@ -13,6 +13,7 @@ as_keyword <- function(name, value, records) {
     must_link = , cannot_link = , lifted = side_table(value, pair_columns),
     labels = lapply(if (is.null(dim(value))) value else list(value), side_table, pair_columns),
     groups = , masses = , all_same = , all_distinct = , previous = , start = values_table(value, records),
+    time_limit = if (inherits(value, "difftime")) as.numeric(value, units = "secs") else value,
     if (is.character(value) || is.factor(value)) as_utf8(as.character(value), "its value") else value
   )
 }

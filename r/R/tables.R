@@ -37,6 +37,21 @@ as_column <- function(values, what) {
   }
 }
 
+# In names and factors, R spells the number 100000 as "1e+05", which would pass for another record.
+check_spellings <- function(given, ids) {
+  with_exponents <- function(text) grep("e+", as.character(text), fixed = TRUE, value = TRUE)
+  texts <- rapply(given, with_exponents, classes = c("character", "factor"))
+  texts <- grep("^-?[0-9](\\.[0-9]+)?e\\+[0-9]+$", texts, value = TRUE)
+  digits <- sprintf("%.0f", as.numeric(texts))
+  twice <- if (length(texts) > 0) which(digits %in% ids)
+  if (length(twice) > 0) {
+    fail(
+      "the id ", digits[twice[1]], ' is also spelled "', texts[twice[1]], '"; ',
+      'make text of the numbers with sprintf("%.0f", ids), or integers with as.integer()'
+    )
+  }
+}
+
 # Text that is not valid is refused, since enc2utf8() would spell its bytes as "<e9>".
 as_utf8 <- function(text, what) {
   # The C locale knows only ASCII, so the other bytes of its text are taken as UTF-8.

@@ -60,6 +60,17 @@ test_that("bad options are named", {
   expect_error(corrclust(people, cannot_link = cbind(c("ann", NA), "bob")), "^cannot_link, row 2: an id is missing")
 })
 
+test_that("a number that R has spelled in two ways is not two records", {
+  pairs <- data.frame(from = c(1, 2, 3), to = c(2, 3, 1e5), weight = c(1, -1, 1))
+  earlier <- stats::setNames(c("a", "a", "b", "b"), c(1, 2, 3, 1e5))
+  expect_error(corrclust(pairs, previous = earlier), 'the id 100000 is also spelled "1e+05"', fixed = TRUE)
+  expect_length(corrclust(transform(pairs, to = factor(to)), previous = earlier), 4)
+})
+
+test_that("a time limit has its units", {
+  expect_identical(as_keywords(list(time_limit = as.difftime(2, units = "mins")))$time_limit, 120)
+})
+
 test_that("each option on the help page exists", {
   page <- paste(as.character(tools::Rd_db("corrclust")[["corrclust_options.Rd"]]), collapse = "")
   headings <- regmatches(page, gregexpr("\\\\item\\{(\\\\code\\{\\w+\\}(, )?)+", page))[[1]]
