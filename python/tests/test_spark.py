@@ -210,6 +210,38 @@ def test_mostly_unknown_ids_are_refused_as_on_one_machine(spark, table, spelling
             assert solve(given, unlisted=0, **more, **options).cost == 2
 
 
+def test_labels_find_a_source_with_a_slash(spark):
+    pairs = pd.DataFrame({"source_l": "a/b%", "id_l": [1, 2], "source_r": "c", "id_r": [1, 2], "weight": 2.0})
+    first = corrclust.spark.solve(spark.createDataFrame(pairs), unlisted=0, lifted=None)
+    labels = first.review().toPandas().assign(match=0)
+    assert set(labels["id_l"]) == {"a%2Fb%25/1", "a%2Fb%25/2"}
+    labels = spark.createDataFrame(labels[["id_l", "id_r", "match"]])
+    assert corrclust.spark.solve(spark.createDataFrame(pairs), unlisted=0, labels=labels).cost == 4
+
+
+@pytest.mark.parametrize(
+    ("ours", "deleted", "cause"),
+    [([7, 8], "007", "of another type"), ([7, 8], 7.5, "of another type"), (["a", "b"], "A", "none of these ids")],
+)
+def test_a_deleted_id_that_is_spelled_otherwise_is_refused(spark, ours, deleted, cause):
+    pairs = spark.createDataFrame([(*ours, 2.0)], ["id_l", "id_r", "weight"])
+    previous = spark.createDataFrame([(name, "E") for name in ours], ["id", "cluster_id"])
+    gone = spark.createDataFrame([(deleted,)], ["id"])
+    with pytest.raises(ValueError, match=f"deleted: .*{cause}"):
+        corrclust.spark.solve(pairs, unlisted=0, previous=previous, freeze=True, deleted=gone)
+
+
+def test_pairs_that_a_frozen_run_passes_over_do_not_set_the_sure_score(spark):
+    pairs = pd.DataFrame({"id_l": [0, 2, 3, 2, 0], "id_r": [1, 3, 4, 4, 5], "score": [0.99, 0.7, 0.6, 0.4, 0.98]})
+    tables = {"previous": pd.DataFrame({"id": [0, 1], "cluster_id": "E"}), "deleted": pd.DataFrame({"id": [5]})}
+    frames = {name: spark.createDataFrame(rows) for name, rows in tables.items()}
+    options = {"threshold": 0.5, "scale": "linear", "freeze": True}
+    found = corrclust.spark.solve(spark.createDataFrame(pairs), **options, **frames)
+    alone = corrclust.solve(pairs, **options, **tables)
+    assert alone.problem.summary["sure_score"] == 0.7
+    assert found.cost == pytest.approx(alone.cost) and found.cost > 0
+
+
 def test_small_steps_give_the_same_in_one_task_as_in_many(spark, monkeypatch):
     edges = spark.range(300).selectExpr("id as u", "(id + 1) % 300 as v", "1 + id % 7 / 3 as weight")
     together = corrclust.spark.solve(edges, objective="modularity", fast=True)
@@ -224,8 +256,9 @@ def test_a_sample_does_not_decide_whether_a_component_just_fits(spark, limit, fi
     star = spark.range(1, 30_001).selectExpr("0L as u", "id as v", "if(id < 9, 1.0, -1.0) as weight")
     with _storage.Storage(spark) as storage:
         job, _ = _rows.gather(star, {}, None, {"unlisted": 0}, storage)
-        batched = _batches.batched_rows(replace(job, batch_pairs=4000, task_pairs=limit), storage)
+        batched = _batches.batched_rows(replace(job, batch_pairs=3000, task_pairs=limit), storage)
     assert (batched is not None) == fits
+    assert not (batched and batched.are_small)
 
 
 def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):
@@ -278,6 +311,12 @@ def test_margins_questions_and_an_audit(spark, pairs):
     truth = alone.evaluate({record: record // 5 for record in range(400)})
     for name in ("pairwise_precision", "pairwise_recall"):
         assert figures[name] == figures[f"{name}_low"] == pytest.approx(truth[name])
+
+
+def test_pairs_that_were_cut_at_the_threshold_get_no_recall(spark, pairs):
+    result = corrclust.spark.solve(spark.createDataFrame(pairs[pairs["match_weight"] > 0].head(100)))
+    figures = result.evaluate(audit=result.review(audit=True).withColumn("match", pyspark.sql.functions.lit(1)))
+    assert (figures["cut_at_threshold"], figures["pairwise_precision"], figures["pairwise_recall"]) == (True, 1, None)
 
 
 def test_spark_connect(tmp_path):
@@ -334,10 +373,11 @@ def test_no_pairs_give_no_clusters(spark):
         ([0.9, 0.8, -0.1], {"scale": "probability"}, "not between 0 and 1"),
         ([1.0, 2.0, 3.0], {}, "no weight is negative"),
         ([1.0, -1.0, 1.0], {"time_limit": -1}, "time_limit"),
+        ([1.0, 1.0, 1.0], {"objective": "cpm"}, "no edge outweighs the default resolution"),
         ([1.0, -1.0, 1.0], {"lifted": "pairs.csv"}, "lifted is for one machine only"),
         (
             [1.0, 1.0, 1.0],
-            {"objective": "cpm", "must_link": [(0, 1)], "cannot_link": [(0, 1)]},
+            {"objective": "cpm", "resolution": 0.5, "must_link": [(0, 1)], "cannot_link": [(0, 1)]},
             "join a cannot-link pair",
         ),
         ([1.0, -1.0, 1.0], {"must_link": [(0, 1), (1, 2)], "cannot_link": [(0, 2)]}, '"0" = "1" = "2"'),

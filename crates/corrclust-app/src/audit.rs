@@ -25,7 +25,14 @@ pub struct Audited {
 impl Audited {
     /// As a JSON object.
     pub fn json(&self) -> Value {
-        let mut object = audit_json(&self.estimates);
+        let Audit { precision, recall, f1, joined_pairs, parted_pairs, answers } = self.estimates;
+        let mut object = json!({ "answers": answers, "joined_pairs": joined_pairs, "parted_pairs": parted_pairs });
+        for (name, estimate) in [("precision", precision), ("recall", recall), ("f1", f1)] {
+            let is_measured = name == "precision" || !self.is_cut;
+            for (ending, value) in [("", estimate.value), ("_low", estimate.low), ("_high", estimate.high)] {
+                object[format!("pairwise_{name}{ending}")] = json!(is_measured.then_some(value));
+            }
+        }
         object["cut_at_threshold"] = self.is_cut.into();
         object
     }
@@ -115,16 +122,4 @@ fn check_blanks(links: &Links) -> Result<()> {
     let cause = "this pair was skipped and all answers are alike, so a blank may stand for the other answer; enter 1 or \
                  0 under \"match\" in every row down to the last that was looked at";
     Err(links.fault(skipped, Error::new(cause)))
-}
-
-/// An audit as a JSON object.
-pub fn audit_json(audit: &Audit) -> Value {
-    let &Audit { precision, recall, f1, joined_pairs, parted_pairs, answers } = audit;
-    let mut object = json!({ "answers": answers, "joined_pairs": joined_pairs, "parted_pairs": parted_pairs });
-    for (name, estimate) in [("precision", precision), ("recall", recall), ("f1", f1)] {
-        for (ending, value) in [("", estimate.value), ("_low", estimate.low), ("_high", estimate.high)] {
-            object[format!("pairwise_{name}{ending}")] = json!(value);
-        }
-    }
-    object
 }

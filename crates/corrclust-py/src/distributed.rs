@@ -208,8 +208,8 @@ impl AuditDesign {
     }
 
     /// The figures as JSON, unless a stratum has no answer.
-    fn estimate(&self, answers: Vec<(usize, bool)>) -> Option<String> {
+    fn estimate(&self, answers: Vec<(usize, bool)>, is_cut: bool) -> Option<String> {
         let known = answers.into_iter().filter(|answer| answer.0 < self.0.sizes().len());
-        Some(corrclust_app::audit_json(&self.0.estimate(known)?).to_string())
+        Some(corrclust_app::Audited { estimates: self.0.estimate(known)?, is_cut }.json().to_string())
     }
 }

@@ -99,7 +99,12 @@ impl Plan {
         )?;
         let mut sample = corrclust_io::read(self.head.input(), &self.options)?;
         sample.unite(&mut more)?;
-        sample.pairs.append(&mut more.pairs);
+        // A row that is among the first, or extreme in two ways, is no repeated pair.
+        for pair in more.pairs {
+            if !sample.pairs.contains(&pair) {
+                sample.pairs.push(pair);
+            }
+        }
         let are_verdicts = options.reads_verdicts(&sample, &figures);
         Ok((Problem(Arc::new(corrclust_app::read_sample(sample, figures, options)?)), are_verdicts))
     }

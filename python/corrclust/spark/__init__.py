@@ -88,7 +88,10 @@ def solve(
         raise ImportError(f"corrclust.spark needs PySpark 4.0 or later, and this is {pyspark.__version__}")
     tables = {"vertices": vertices, "masses": masses, "must_link": must_link, "cannot_link": cannot_link}
     tables |= {"previous": previous, "deleted": deleted, "updated": updated}
-    _check(dict(options), tables, labels)
+    for name in _ON_ONE_MACHINE.keys() & options.keys():
+        if (value := dict(options)[name]) is None or value is False:
+            del options[name]  # type: ignore[misc]
+    _check(dict(options), tables | {"pairs": pairs}, labels)
     if batch_pairs < 1:
         raise ValueError("batch_pairs must be at least 1")
     task_pairs = max(max_component_pairs, _LEAST_TASK)
@@ -97,7 +100,7 @@ def solve(
         job = settle(replace(job, batch_pairs=min(batch_pairs, task_pairs // 4), task_pairs=task_pairs), later, storage)
         # The weights of a network depend on all of it.
         batched = batched_rows(job, storage) if job.summary["objective"] is None else None
-        clusters, totals = solve_in_batches(job, *batched, storage) if batched else solve_in_regions(job, storage)
+        clusters, totals = solve_in_batches(job, batched, storage) if batched else solve_in_regions(job, storage)
         changes = None
         if previous is not None or later.has_opaque_names:
             clusters, changes = rename(job, clusters, later, storage)
@@ -121,7 +124,7 @@ def _check(options: dict[str, object], tables: dict[str, DataFrame | None], labe
         *(("labels", one) for one in (labels if isinstance(labels, list) else [labels])),
     ]:
         if table is not None and not isinstance(table, DataFrame):
-            raise TypeError(f"{name} must be a Spark DataFrame, not {type(table).__name__}")
+            raise TypeError(f"{name} must be a Spark DataFrame, not {type(table).__module__}.{type(table).__name__}")
     if options.get("freeze") and tables["previous"] is None:
         raise ValueError("freeze needs the earlier clusters; to name them, give previous")
     for name in ("deleted", "updated"):

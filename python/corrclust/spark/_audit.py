@@ -9,8 +9,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
 
 from .._native import AuditDesign
-from ._job import Job, Kind
-from ._review import with_clusters
+from ._job import Job, Kind, with_both
 from ._storage import Storage
 from ._tasks import joined
 
@@ -26,7 +25,7 @@ class Strata:
         self._job, self._clusters, self._storage = job, clusters, storage
         sizes = clusters.groupBy("cluster_id").count().where("count > 1")
         self._sizes = storage.checkpoint(sizes.selectExpr("cluster_id", "count * (count - 1) div 2 as pairs"))
-        parted = with_clusters(job, job.rows.where(Kind.PAIR.rows()), clusters).where("cluster_id_l != cluster_id_r")
+        parted = with_both(job.rows.where(Kind.PAIR.rows()), clusters, "inner").where("cluster_id_l != cluster_id_r")
         ends = [sql.struct(*(sql.col(f"{stem}_{side}").alias(stem) for stem in job.stems)) for side in "lr"]
         score = sql.col("weight") * job.direction if "weight" in parted.columns else sql.lit(1.0)
         listings = parted.groupBy(sql.least(*ends).alias("l"), sql.greatest(*ends).alias("r"))
@@ -94,6 +93,14 @@ class Strata:
             "first", sql.col("start") + sql.sum(size).over(Window.partitionBy("range").orderBy(order)) - size
         )
 
+    def _is_cut(self) -> bool:
+        """Whether no pair scores below the threshold."""
+        job = self._job
+        if "weight" not in job.rows.columns:
+            return True
+        is_below = (sql.col("weight") - job.summary["threshold"]) * job.direction < 0
+        return job.rows.where(Kind.PAIR.rows() & is_below).isEmpty()
+
     def estimate(self, audit: DataFrame) -> dict[str, Any]:
         if "drawn" not in audit.columns:
             raise ValueError('audit: there is no column "drawn"; give the rows of review(audit=True)')
@@ -104,7 +111,7 @@ class Strata:
             answer = int(mark.removeprefix(self._mark)), bool(is_match)
             if is_match is not None and answers.setdefault(frozenset((left, right)), answer) != answer:
                 raise ValueError(f'audit: "{left}" and "{right}" have two answers')
-        if (figures := self._design.estimate(list(answers.values()))) is None:
+        if (figures := self._design.estimate(list(answers.values()), self._is_cut())) is None:
             raise ValueError(
                 f"audit: {len(answers)} of {len(rows)} pairs are answered, which leaves a range of scores with no "
                 'answer; enter 1 or 0 under "match" in more rows, from the top'

@@ -5,6 +5,7 @@ to both, with a mark that says which of its records is at home there.
 """
 
 from enum import IntFlag
+from typing import NamedTuple
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
@@ -29,8 +30,16 @@ class Home(IntFlag):
     BOTH = 3
 
 
-def batched_rows(job: Job, storage: Storage) -> tuple[DataFrame, int] | None:
-    """The rows with their `batch` and `home`, and the number of batches, unless a component is too large for a task."""
+class Batched(NamedTuple):
+    rows: DataFrame
+    """With their `batch` and `home`."""
+    batches: int
+    are_small: bool
+    """Whether a task may hold several batches at once."""
+
+
+def batched_rows(job: Job, storage: Storage) -> Batched | None:
+    """The rows in batches, unless a component is too large for a task."""
     components = _find_components(job, storage)
     sizes = components.groupBy("component").count().agg(sql.sum("count"), sql.max("count")).collect()[0]
     records, largest = (size or 0 for size in sizes)
@@ -59,7 +68,8 @@ def batched_rows(job: Job, storage: Storage) -> tuple[DataFrame, int] | None:
     )
     rows = rows.select("*", sql.explode(homes.cast("array<byte>")).alias("home"))
     rows = rows.withColumn("batch", sql.when(sql.col("home") == Home.RIGHT.value, right).otherwise(left))
-    return rows.drop("component_l", "component_r"), shared + len(large)
+    are_small = 8 * max(job.batch_pairs, *large.values(), 0) <= job.task_pairs
+    return Batched(rows.drop("component_l", "component_r"), shared + len(large), are_small)
 
 
 def _find_components(job: Job, storage: Storage) -> DataFrame:

@@ -12,6 +12,7 @@ from pyspark.sql import functions as sql
 from .._native import Plan
 from .._options import split
 from .._problem import Problem
+from ._tasks import joined
 
 
 class Kind(IntEnum):
@@ -84,10 +85,6 @@ class Job:
         ends = (sql.struct(*(sql.col(f"{stem}_{side}").alias(stem) for stem in self.stems)) for side in "lr")
         return rows.select(sql.inline(sql.array(*ends))).distinct()
 
-    def as_side(self, records: DataFrame, side: str) -> DataFrame:
-        """All columns under the names that they have on one side of a row."""
-        return records.toDF(*(f"{name}_{side}" for name in records.columns))
-
     def name(self, suffix: str = "") -> Column:
         """A record as a review names it: its id, or in a link job `source/id`."""
         return sql.col("id" + suffix) if self.stems == ["id"] else self.name_text(suffix)
@@ -102,7 +99,10 @@ class Job:
             spelled = sql.concat(sql.lit("0x"), sql.lower(sql.hex(cell)))
             return sql.coalesce(sql.try_validate_utf8(cell.cast("string")), spelled)
 
-        return sql.concat_ws("/", *map(text, self.stems))
+        if self.stems == ["id"]:
+            return text("id")
+        source = sql.regexp_replace(sql.regexp_replace(text("source"), "%", "%25"), "/", "%2F")
+        return sql.concat_ws("/", source, text("id"))
 
     def refuse_any(self, records: DataFrame, fault: str) -> None:
         """Raise an error on the first of some records, if there are any."""
@@ -142,6 +142,24 @@ def check_overlap(plan: Plan, table: str, listed: int, known: int, records: int)
 
 def stems_of(columns: list[str]) -> list[str]:
     return ["source", "id"] if {"source_l", "source"} & set(columns) else ["id"]
+
+
+def as_side(records: DataFrame, side: str) -> DataFrame:
+    """All columns under the names that they have on one side of a row."""
+    return records.toDF(*(f"{name}_{side}" for name in records.columns))
+
+
+def with_both(rows: DataFrame, records: DataFrame, how: str = "left") -> DataFrame:
+    """Rows with what a table says of their two records."""
+    for side in "lr":
+        rows = joined(rows, as_side(records, side), [f"{stem}_{side}" for stem in stems_of(rows.columns)], how)
+    return rows
+
+
+def still_open(rows: DataFrame, frozen: DataFrame) -> DataFrame:
+    """Nothing is left to decide on the pairs of two frozen records, each of which has its `earlier` cluster."""
+    is_open = ~Kind.PAIR.rows() | sql.expr("earlier_l is null or earlier_r is null")
+    return with_both(rows, frozen).where(is_open).select(rows.columns)
 
 
 def node(rows: DataFrame, side: str) -> Column:

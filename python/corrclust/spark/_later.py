@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from .._api import solve
-from ._job import Job, Kind, Later, check_overlap, with_present_sources
+from ._job import Job, Kind, Later, as_side, check_overlap, still_open, with_both, with_present_sources
 from ._storage import Storage
 from ._tasks import joined
 
@@ -24,6 +24,8 @@ def settle(job: Job, later: Later, storage: Storage) -> Job:
         return job
     rows = job.rows
     if later.deleted is not None:
+        names, records = (frame.select(job.name_text().alias("name")) for frame in (later.deleted, job.records(rows)))
+        _check_known(job, "deleted", names, records, may_be_new=True)
         if later.updated is not None:
             job.refuse_any(
                 joined(later.updated, later.deleted, job.stems), "is both deleted and updated; keep it in one list"
@@ -36,26 +38,15 @@ def settle(job: Job, later: Later, storage: Storage) -> Job:
         frozen = storage.checkpoint(frozen if labels is None else _revised(job, rows, frozen, labels))
         parts.append(_held_together(job, frozen))
         if job.summary["objective"] is None:
-            # Nothing is left to decide on the pairs of two frozen records.
-            rows = _with_both(job, rows, frozen).where(
-                ~Kind.PAIR.rows() | sql.expr("earlier_l is null or earlier_r is null")
-            )
-            rows = rows.select(job.rows.columns)
+            rows = still_open(rows, frozen)
     rows = reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), parts, rows)
     rows = storage.checkpoint(rows, lasting=True)
     return replace(job, rows=rows, count=rows.count())
 
 
-def _with_both(job: Job, rows: DataFrame, records: DataFrame, how: str = "left") -> DataFrame:
-    """Rows with what a table says of their two records."""
-    for side in "lr":
-        rows = joined(rows, job.as_side(records, side), [f"{stem}_{side}" for stem in job.stems], how)
-    return rows
-
-
 def _without(job: Job, rows: DataFrame, deleted: DataFrame) -> DataFrame:
     """The partner of a deleted record stays, as a vertex."""
-    marked = _with_both(job, rows, deleted.distinct().withColumn("gone", sql.lit(True)))
+    marked = with_both(rows, deleted.distinct().withColumn("gone", sql.lit(True)))
     kept = marked.where("gone_l is null and gone_r is null").select(rows.columns)
     for side, other in ("lr", "rl"):
         ends = (sql.col(f"{stem}_{side}").alias(f"{stem}_{end}") for end in "lr" for stem in job.stems)
@@ -74,7 +65,7 @@ def _resolved(job: Job, rows: DataFrame, later: Later, storage: Storage) -> Data
     names = named.select(sql.explode(sql.array("name_l", "name_r")).alias("name"))
     records = storage.checkpoint(everyone.join(names.hint("broadcast"), "name", "semi"))
     for side in "lr":
-        named = named.join(job.as_side(records, side), f"name_{side}")
+        named = named.join(as_side(records, side), f"name_{side}")
     return storage.checkpoint(named.select("kind", *job.ends))
 
 
@@ -125,11 +116,11 @@ def _revised(job: Job, rows: DataFrame, frozen: DataFrame, labels: DataFrame) ->
     """Labels outrank the frozen clusters that they touch. Those are few, so the driver puts them together again."""
     must_links = rows.where(Kind.MUST_LINK.rows()).select(*job.ends)
     labelled = job.records(labels)
-    linked = _with_both(job, must_links, labelled.withColumn("is", sql.lit(True))).where("is_l or is_r")
+    linked = with_both(must_links, labelled.withColumn("is", sql.lit(True))).where("is_l or is_r")
     labelled = labelled.union(job.records(linked)).distinct()
     touched = joined(frozen, joined(frozen, labelled, job.stems, "semi").select("earlier"), "earlier", "semi")
     records = joined(touched, labelled, job.stems, "full").withColumn("is", sql.lit(True))
-    inside = _with_both(job, rows, records, "inner").where(~Kind.PAIR.rows() | sql.expr("earlier_l = earlier_r"))
+    inside = with_both(rows, records, "inner").where(~Kind.PAIR.rows() | sql.expr("earlier_l = earlier_r"))
     previous, among = (frame.limit(job.task_pairs + 1).toArrow() for frame in (touched, inside))
     if max(len(previous), len(among)) > job.task_pairs:
         raise ValueError("labels touch frozen clusters of more than max_component_pairs; run without freeze")

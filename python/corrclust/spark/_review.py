@@ -19,7 +19,7 @@ from pyspark.sql.types import BooleanType, DoubleType, LongType, StructField, St
 from .. import _native
 from .._clustering import Clustering
 from .._problem import read
-from ._job import Job, Kind, with_present_sources
+from ._job import Job, Kind, with_both, with_present_sources
 from ._storage import Storage
 from ._tasks import checked, joined, map_groups
 from ._weights import weigh
@@ -64,13 +64,6 @@ def questions(job: Job, clusters: DataFrame, limit: int, storage: Storage) -> Da
     )
 
 
-def with_clusters(job: Job, rows: DataFrame, clusters: DataFrame) -> DataFrame:
-    """Rows with `cluster_id_l` and `cluster_id_r`."""
-    for side in "lr":
-        rows = joined(rows, job.as_side(clusters, side), [f"{stem}_{side}" for stem in job.stems])
-    return rows
-
-
 @dataclass(frozen=True)
 class _Part:
     """What one task sees."""
@@ -93,7 +86,7 @@ class _Batches:
         ends = (sql.col(name).alias(f"{name}_{side}") for side in "lr" for name in clusters.columns)
         rules = job.rows.where(~Kind.PAIR.rows(Kind.VERTEX)).select("kind", *job.ends)
         pairs = weighed.pairs.withColumn("kind", Kind.PAIR.cell()).unionByName(rules, allowMissingColumns=True)
-        parts = [with_clusters(job, pairs, clusters), records.select(Kind.VERTEX.cell(), *ends, "mass")]
+        parts = [with_both(pairs, clusters, "inner"), records.select(Kind.VERTEX.cell(), *ends, "mass")]
         self.rows = storage.checkpoint(reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts))
 
     def map(self, work: Callable[[_Part], pyarrow.Table], schema: StructType) -> DataFrame:

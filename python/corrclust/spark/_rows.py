@@ -18,7 +18,7 @@ from pyspark.sql import functions as sql
 from .._native import Plan
 from .._options import split
 from .._problem import Problem
-from ._job import Job, Kind, Later, check_overlap, node, source_names
+from ._job import Job, Kind, Later, check_overlap, node, source_names, stems_of, still_open, with_both
 from ._storage import Storage
 from ._tasks import joined
 
@@ -55,9 +55,8 @@ def gather(
             if len(given) != len(kinds):
                 raise ValueError(f"{kind.name.lower()}: a link job needs columns of sources here too")
             stems = ["source", "id"][-len(kinds) :]
-            cells += [
-                cell.try_cast(to).alias(f"{stem}_{side}") for cell, to, stem in zip(given, kinds, stems, strict=True)
-            ]
+            for cell, field, to, stem in zip(given, frame.select(*given).schema, kinds, stems, strict=True):
+                cells.append(_exactly(cell, field.dataType, to).alias(f"{stem}_{side}"))
         return frame.select(*cells, *more)
 
     more = [] if weight is None else [_numbers(pairs, weight, head[weight].to_pylist(), plan).alias("weight")]
@@ -76,11 +75,10 @@ def gather(
             lists[name] = vertices.selectExpr(
                 *(f"{stem}_l as {stem}" for stem in stems), *vertices.columns[1 + 2 * len(stems) :]
             )
-            parts += (
-                [vertices.drop("earlier")]
-                if name in ("vertices", "masses") or (name == "previous" and is_frozen)
-                else []
-            )
+            if not lists[name].where(" or ".join(f"{stem} is null" for stem in stems)).isEmpty():
+                raise ValueError(f"{name}: some ids are missing, or of another type than those of the pairs")
+            if name in ("vertices", "masses") or (name == "previous" and is_frozen):
+                parts.append(vertices.drop("earlier"))
     rows = storage.cache(
         reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), parts), lasting=True
     )
@@ -100,7 +98,7 @@ def gather(
     native, are_verdicts = plan.sample(_extremes(figures, rows), _SCORELESS | figures, reading | rules)
     sample = Problem(native)
     if sample.summary["sure_score"] is not None and reading.get("sure_score") is None:
-        rules["sure_score"] = _sure_score(rows, sample.summary)
+        rules["sure_score"] = _sure_score(_undecided(rows, lists) if is_frozen else rows, sample.summary)
         sample = Problem(plan.sample(_extremes(figures, rows), _SCORELESS | figures, reading | rules)[0])
     sample.solve(**solving)  # So that a bad keyword is refused here, and not on each executor.
     summary = sample.summary
@@ -138,6 +136,14 @@ def gather(
         )
     previous = _earlier(job, lists["previous"], storage) if "previous" in lists else None
     return job, Later(previous, lists.get("deleted"), lists.get("updated"), labels, is_frozen, has_opaque_names)
+
+
+def _undecided(rows: DataFrame, lists: dict[str, DataFrame]) -> DataFrame:
+    """The rows that count in a frozen run."""
+    frozen = lists["previous"]
+    if "updated" in lists:
+        frozen = joined(frozen, lists["updated"], stems_of(rows.columns), "anti")
+    return still_open(with_both(rows, lists["deleted"], "anti") if "deleted" in lists else rows, frozen)
 
 
 def _sure_score(rows: DataFrame, summary: dict[str, Any]) -> float:
@@ -209,9 +215,6 @@ def _earlier(job: Job, previous: DataFrame, storage: Storage) -> DataFrame:
     """Each earlier record once."""
     names = sql.min("earlier").alias("earlier"), sql.max("earlier").alias("last"), sql.count_if(sql.isnull("earlier"))
     previous = storage.checkpoint(previous.groupBy(job.stems).agg(*names).toDF(*job.stems, "earlier", "last", "gaps"))
-    is_unnamed = reduce(lambda first, second: first | second, map(sql.isnull, job.stems))
-    if not previous.where(is_unnamed).isEmpty():
-        raise ValueError("previous: some ids are missing, or of another type than those of the pairs")
     job.refuse_any(previous.where("gaps > 0 or earlier != last"), "must be in exactly one of the earlier clusters")
     return previous.drop("last", "gaps")
 
@@ -276,6 +279,12 @@ def _id_type(pairs: DataFrame, *names: str) -> types.DataType:
     if types.StringType in (type(left), type(right)):
         return types.StringType()
     return left if left == right else types.LongType()
+
+
+def _exactly(cell: Column, kind: types.DataType, wanted: types.DataType) -> Column:
+    """An id in another type, or null if it would be another id there, as "007" and 7.5 would among integers."""
+    cast = cell.try_cast(wanted)
+    return cast if kind == wanted else sql.when(cast.try_cast(kind) == cell, cast)
 
 
 def _column(name: str) -> Column:

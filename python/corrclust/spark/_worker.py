@@ -11,7 +11,7 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import BooleanType, DoubleType, StringType, StructField, StructType
 
 from .._api import solve
-from ._batches import Home
+from ._batches import Batched, Home
 from ._job import Job, Kind, Totals, stems_of, with_present_sources
 from ._storage import Storage
 from ._tasks import map_groups
@@ -22,21 +22,15 @@ _TOTALS = StructType(
 """The columns of the one row of each batch that is no record."""
 
 
-def solve_in_batches(job: Job, rows: DataFrame, batches: int, storage: Storage) -> tuple[DataFrame, Totals]:
+def solve_in_batches(job: Job, batched: Batched, storage: Storage) -> tuple[DataFrame, Totals]:
     """The table of clusters, and its figures."""
-    records = job.left(rows).schema
+    records = job.left(batched.rows).schema
     names = StructField("cluster_id", StringType() if "source" in job.stems else records["id"].dataType)
     # A limit of work, even one that is never reached, makes an exact run repeat on any number of threads.
     options = ({"work_limit": 2**63} if job.options.get("exact") else {}) | job.options
     schema = StructType([*records, names, *_TOTALS])
-    answers = map_groups(
-        rows,
-        "batch",
-        2 * batches,
-        partial(solve_batch, options),
-        schema,
-        is_sorted=8 * job.batch_pairs > job.task_pairs,
-    )
+    work = partial(solve_batch, options)
+    answers = map_groups(batched.rows, "batch", 2 * batched.batches, work, schema, is_sorted=not batched.are_small)
     answers = storage.checkpoint(answers, lasting=True, eager=False)
     totals = answers.agg(sql.min("error"), sql.sum("cost"), sql.sum("lower_bound"), sql.min("optimal"))
     error, cost, lower_bound, optimal = totals.collect()[0]
