@@ -20,18 +20,30 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
 });
 
-fn problem(&[unlisted, scale, must, cannot, sources, masses, groups, limits, ref weights @ ..]: &[u8; 23]) -> Problem {
+fn problem(description: &[u8; 25]) -> Problem {
+    let &[unlisted, scale, must, cannot, sources, masses, groups, limits, distinct, layers, ref weights @ ..] =
+        description;
     let all: Vec<_> = (0..VERTICES).flat_map(|u| (u + 1..VERTICES).map(move |v| (u, v))).collect();
     let scale = scale % 51;
     let listed = all.iter().zip(weights).filter(|&(_, &byte)| byte < 192);
     let pairs = listed.map(|(&(u, v), &byte)| (u, v, (i64::from(byte % 16) - 7) << scale)).collect();
     let links = |byte: u8| [byte % 32, byte / 8].iter().filter_map(|&i| all.get(usize::from(i)).copied()).collect();
+    let is_layered = layers >= 192;
+    let in_layers = |v: u32| {
+        let own = (0..2).filter(|layer| layers >> ((v + layer) % 6) & 1 == 1);
+        own.map(|layer| (layer, u32::from(masses >> (v + layer) & 3), u32::from(groups >> v & 3))).collect()
+    };
     Problem {
         must_link: links(must),
         cannot_link: links(cannot),
         sources: (0..VERTICES).filter(|_| sources < 128).map(|v| v % (u32::from(sources) % 5 + 1)).collect(),
-        masses: (0..VERTICES).map(|v| u32::from(masses >> v & 3) ^ 1).collect(),
-        groups: (0..VERTICES).filter(|_| groups >= 128).map(|v| u32::from(groups >> v & 3)).collect(),
+        all_distinct: (distinct >= 128)
+            .then(|| (0..VERTICES).filter(|v| distinct >> v & 1 == 1).collect())
+            .into_iter()
+            .collect(),
+        masses: (0..VERTICES).filter(|_| !is_layered).map(|v| u32::from(masses >> v & 3) ^ 1).collect(),
+        groups: (0..VERTICES).filter(|_| !is_layered && groups >= 128).map(|v| u32::from(groups >> v & 3)).collect(),
+        layers: (0..VERTICES).filter(|_| is_layered).map(in_layers).collect(),
         limits: Limits {
             max_size: [u32::MAX, 2, 3, 4][usize::from(limits & 3)],
             min_size: [1, 1, 2, 3][usize::from(limits >> 2 & 3)],
@@ -64,14 +76,23 @@ fn optimum(problem: &Problem, labels: &mut Vec<u32>) -> i64 {
     let mut cost = 0;
     for (u, v) in (0..VERTICES).flat_map(|v| (0..v).map(move |u| (u, v))) {
         let source = |v: u32| problem.sources.get(v as usize);
-        if together(&(u, v)) && source(u).is_some() && source(u) == source(v) {
+        let are_distinct = problem.all_distinct.iter().any(|set| set.contains(&u) && set.contains(&v));
+        if together(&(u, v)) && (are_distinct || source(u).is_some() && source(u) == source(v)) {
             return i64::MAX;
         }
-        let is_fuzzy = !problem.groups.is_empty() && problem.groups[u as usize] == problem.groups[v as usize];
-        let mass = if is_fuzzy { 0 } else { problem.masses[u as usize] * problem.masses[v as usize] };
         let listed = problem.pairs.iter().find(|pair| (pair.0, pair.1) == (u, v));
-        let weight = listed.map_or(problem.unlisted * i64::from(mass), |pair| pair.2);
+        let weight = listed.map_or(problem.unlisted * i64::from(mass(problem, u as usize, v as usize)), |pair| pair.2);
         cost += if together(&(u, v)) { -weight } else { weight }.max(0);
     }
     cost
+}
+
+/// How many times the pair weighs `unlisted`, if it is not listed.
+fn mass(problem: &Problem, u: usize, v: usize) -> u32 {
+    if !problem.layers.is_empty() {
+        let both = problem.layers[u].iter().flat_map(|a| problem.layers[v].iter().map(move |b| (a, b)));
+        return both.filter(|(a, b)| a.0 == b.0).map(|(a, b)| a.1 * b.2 + a.2 * b.1).sum();
+    }
+    let is_fuzzy = !problem.groups.is_empty() && problem.groups[u] == problem.groups[v];
+    if is_fuzzy { 0 } else { problem.masses[u] * problem.masses[v] }
 }

@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use corrclust::Objective;
 use corrclust_app::Options;
 use corrclust_fuzz::{has_large_count, with_file};
 use corrclust_io::{Format, Input, Named, Scale, Table, TableFormat};
@@ -12,12 +13,16 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     }
     let choice = usize::from(choice);
+    let is_network = choice / 64 == 3;
     let options = Options {
         format: Format::ALL.get(choice % 16).map(|&(_, format)| format),
         header: [None, None, Some(true), Some(false)][choice / 16 % 4],
         scale: (choice / 64 == 1).then_some(Scale::Probability),
         weight_column: (choice / 64 == 2).then(|| "3".into()),
-        unlisted: Some(-1.0),
+        objective: is_network.then_some(Objective::Modularity),
+        directed: (is_network && choice % 2 == 0).then_some(true),
+        layer_column: (is_network && choice / 16 % 2 == 0).then(|| "3".into()),
+        unlisted: (!is_network).then_some(-1.0),
         ..Options::default()
     };
     let Ok(dataset) = corrclust_app::read(Input::Bytes(text), &options) else { return };

@@ -1,4 +1,4 @@
-//! Lists of vertices, rules and clusters, against a plain input and a link job.
+//! Lists of vertices, rules, labels and clusters, against a plain input and a link job.
 
 #![no_main]
 
@@ -15,6 +15,13 @@ fn read_as_each(path: &Path) {
         let read = |options: &Options| read(Input::Bytes(pairs.as_bytes()), options);
         _ = read(&Options { vertices: Some(table.clone()), ..plain.clone() });
         _ = read(&Options { must_link: Some(table.clone()), cannot_link: Some(table.clone()), ..plain.clone() });
+        _ = read(&Options { labels: vec![table.clone()], ..plain.clone() });
+        _ = read(&Options { all_distinct: Some(table.clone()), ..plain.clone() });
+        _ = read(&Options { lifted: Some(table.clone()), ..plain.clone() });
+        let frozen = Options { previous: Some(table.clone()), freeze: true, ..plain.clone() };
+        let side_columns = vec!["id=1".parse().unwrap()];
+        _ = read(&Options { updated: Some(table.clone()), side_columns, ..frozen.clone() });
+        _ = read(&frozen);
         let ids = read(&plain).unwrap().ids;
         _ = (read_clusters(&table, &ids), read_answer(&table, &ids), read_masses(&table, &ids));
     }
