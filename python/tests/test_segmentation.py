@@ -1,6 +1,8 @@
 """The helpers for images, and lifted pairs."""
 
 import math
+import sys
+import types
 
 import numpy as np
 import pytest
@@ -15,6 +17,15 @@ def test_costs_follow_the_probability_the_prior_and_the_size():
     for wrong in [{"probabilities": [1.5]}, {"probabilities": [math.nan]}, {"beta": 1}, {"edge_sizes": [1, 2]}]:
         with pytest.raises(ValueError):
             boundary_costs(**{"probabilities": [0.5]} | wrong)
+
+
+def test_regions_that_do_not_touch_say_nothing(monkeypatch):
+    class RAG(pytest.importorskip("networkx").Graph):
+        pass
+
+    monkeypatch.setitem(sys.modules, "skimage.graph", types.SimpleNamespace(RAG=RAG))
+    row = RAG((region, region + 1, {"weight": 50 if region == 19 else 8}) for region in range(39))
+    assert corrclust.solve(row, scale="distance", threshold=10).clusters == [[*range(20)], [*range(20, 40)]]
 
 
 @pytest.mark.parametrize("strides", [None, (2, 1, 2), (1, 3, 4)])

@@ -27,6 +27,7 @@ mod context;
 mod dataset;
 mod edits;
 mod graphs;
+mod hits;
 mod keywords;
 mod labels;
 mod later;
@@ -56,7 +57,7 @@ mod weights;
 
 pub use allocator::HugePages;
 pub use assess::{SampleKind, TruthTable, evaluate, evaluation_json, read_clustering, read_overlapping};
-pub use audit::{Audited, audit_json};
+pub use audit::Audited;
 pub use certificate::{CertificateError, Proven, verify_certificate};
 pub use clustered::Clustered;
 pub use dataset::{Dataset, Reading};

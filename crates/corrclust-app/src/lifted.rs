@@ -21,7 +21,7 @@ impl LiftedPairs {
         let mut listing = corrclust_io::read(table.input(), &ReadOptions { format: None, ..options.reading() })?;
         check(&listing, main, options).and_then(|()| main.unite(&mut listing)).map_err(|error| table.fault(error))?;
         main.notes.extend(listing.notes.iter().map(|note| format!("in the lifted pairs, {note}")));
-        let repeats = options.repeats.or(listing.repeats).unwrap_or_default();
+        let repeats = options.repeats.or(crate::hits::repeats(&listing, options)).unwrap_or_default();
         Ok(Some(Self { listing, repeats, ties: Vec::new() }))
     }
 

@@ -9,7 +9,7 @@ use crate::attributes::{AttributeTables, Attributes};
 use crate::lifted::LiftedPairs;
 use crate::networks::{self, Edges};
 use crate::rules::{Binding, RuleTables};
-use crate::{Dataset, Options, Reading, weights};
+use crate::{Dataset, Options, Reading, hits, weights};
 
 /// Reads an input, and the tables that the options name.
 pub fn read(input: Input, options: &Options) -> Result<Dataset> {
@@ -49,6 +49,7 @@ pub(crate) struct Scores {
     lifted: Option<LiftedPairs>,
     /// The weight of an unlisted pair, if the input states it.
     pub unlisted: Option<f64>,
+    pub are_hits: bool,
     survey: Survey,
 }
 
@@ -81,8 +82,8 @@ impl Scores {
             listing.remove(rule_tables.earlier.deleted())?;
         }
         let (is_directed, layers) = (networks::is_directed(&listing, options)?, std::mem::take(&mut listing.layers));
-        let Listing { ids, mut pairs, format, scale, unlisted, repeats, masses, rules, columns, mut notes, .. } =
-            listing;
+        let (are_hits, repeats) = (hits::are_hits(&listing, options), hits::repeats(&listing, options));
+        let Listing { ids, mut pairs, format, scale, unlisted, masses, rules, columns, mut notes, .. } = listing;
         let mut binding = rule_tables.bind(rules, &ids, options)?;
         // A sweep may have no threshold yet.
         let plain = |mut pairs: Vec<Pair>| match weights::threshold(scale, options) {
@@ -104,7 +105,7 @@ impl Scores {
         let repeats = options.repeats.or(repeats).or(options.objective.map(|_| Repeats::Sum)).unwrap_or_default();
         let mut reading = Reading { columns, repeats, notes, ..Reading::plain(format, scale) };
         reading.network.is_directed = is_directed;
-        Ok(Self { ids, pairs, layers, reading, binding, attributes, lifted, unlisted, survey })
+        Ok(Self { ids, pairs, layers, reading, binding, attributes, lifted, unlisted, are_hits, survey })
     }
 
     fn into_dataset(mut self, options: &Options) -> Result<Dataset> {

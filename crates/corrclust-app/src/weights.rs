@@ -5,7 +5,7 @@ use corrclust_io::{Error, ErrorKind, Format, Named, Result, Scale};
 
 use crate::context::{Bits, Context, greatest_typical};
 use crate::scores::Scores;
-use crate::{Options, Reading, maths};
+use crate::{Options, Reading, hits, maths};
 
 /// The weight in bits of a pair that a linkage model did not score: enough to break chains, too little to outvote it.
 const UNSCORED_BITS: f64 = -0.1;
@@ -47,8 +47,12 @@ pub(crate) fn weigh(
         reading.joins_ties = options.threshold.is_some() || matches!(scale, Scale::Probability | Scale::LogOdds);
         apply(&mut pairs, scale, reading.threshold);
     }
-    let unlisted = options.unlisted.or(scores.unlisted).unwrap_or(default_unlisted(reading));
+    let stated = options.unlisted.or(scores.unlisted);
+    let unlisted = stated.unwrap_or(default_unlisted(reading, scores.are_hits));
     let bits = in_context(scores, reading, options)?.map(|scale| bits(scale, &pairs, reading, options)).transpose()?;
+    if scores.are_hits && stated.is_none() && bits.is_none() && unlisted < 0.0 {
+        hits::check_complete(&pairs, ids.len())?;
+    }
     let problem = Problem::new(ids.len(), pairs, unlisted, reading.repeats)?;
     if let Some(bits) = bits {
         let (problem, context) = Context::weigh(problem, bits, binding, options)?;
@@ -87,7 +91,7 @@ fn in_context(scores: &Scores, reading: &Reading, options: &Options) -> Result<O
             let is_list = matches!(reading.format, Format::Table | Format::Parquet | Format::Arrays);
             let is_linkage = match scale {
                 Scale::Probability | Scale::LogOdds => true,
-                Scale::Linear => is_list && reading.threshold > 0.0,
+                Scale::Linear => is_list && reading.threshold > 0.0 && !scores.are_hits,
                 Scale::Distance => is_list,
                 Scale::EValue | Scale::Boundary => false,
             };
@@ -223,18 +227,15 @@ fn decimal_difference(a: f64, b: f64) -> f64 {
     if is_short(a) && is_short(b) { (units(a) - units(b)) as f64 / 1e9 } else { a - b }
 }
 
-fn default_unlisted(reading: &Reading) -> f64 {
-    // A search has compared all pairs, so one that it does not report scores as two unrelated sequences do.
-    let missing_hit = |scale, score| match maths::is_as_released() {
-        true => 0.0,
-        false => plain_weight(scale, score, weight(scale, reading.threshold)).min(0.0) + 0.0,
-    };
+fn default_unlisted(reading: &Reading, are_hits: bool) -> f64 {
+    // A missing hit scores as two unrelated sequences do.
+    let missing_hit = |scale, score| plain_weight(scale, score, weight(scale, reading.threshold)).min(0.0) + 0.0;
     match reading.scale {
         None => -1.0,
-        Some(Scale::EValue) => missing_hit(Scale::EValue, 1.0),
-        Some(Scale::Linear) if reading.format == Format::Blast => missing_hit(Scale::Linear, 0.0),
+        Some(Scale::EValue) if are_hits => missing_hit(Scale::EValue, 1.0),
+        Some(Scale::Linear) if are_hits => missing_hit(Scale::Linear, 0.0),
         Some(Scale::Probability | Scale::LogOdds) => UNSCORED_BITS,
-        Some(Scale::Linear | Scale::Distance | Scale::Boundary) => 0.0,
+        Some(Scale::Linear | Scale::Distance | Scale::EValue | Scale::Boundary) => 0.0,
     }
 }
 

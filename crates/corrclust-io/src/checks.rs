@@ -346,7 +346,7 @@ pub(crate) fn check_ids(listing: &mut Listing, options: &ReadOptions) -> Result<
             return shown(error.advise_values("if these are the ids", [("id_columns", Some(&*choice))]));
         }
     }
-    if listing.repeats == Some(corrclust::Repeats::Max) && ids.first_such(|name| name == "*").is_some() {
+    if listing.are_hits && ids.first_such(|name| name == "*").is_some() {
         return Err(Error::new("the subject \"*\" marks a query with no hit; search without DIAMOND's --unal"));
     }
     let id = |name: &str| ids.source_and_id(name).1.to_owned();

@@ -8,14 +8,18 @@ import numpy as np
 
 from .._native import Columns, plain_edges, weight_attribute
 from .._vocabulary import Vocabulary
-from .columns import are_plain, column, columns_of, is_missing, is_series, listed
+from .columns import are_plain, column, columns_of, is_a, is_missing, is_series, listed
 from .lists import attributes_of, from_columns
 from .tables import table
+
+_CHOICES_OF_UNLISTED = ("unlisted", "objective", "weighting")
 
 
 def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     """Every edge of a multigraph is a pair, and so is each direction of a directed graph."""
     nodes = prepare(graph.is_directed(), list(graph), options)
+    if is_a(graph, "skimage.graph", "RAG") and all(options.get(name) is None for name in _CHOICES_OF_UNLISTED):
+        options["unlisted"] = 0  # Most regions of a segment do not touch, so their pairs must not count against it.
     has_only_weights = options.get("weight_column") in (None, "weight") and options.get("layer_column") is None
     if has_only_weights and not graph.is_multigraph() and are_plain(nodes):
         plain = plain_edges(graph.adjacency(), graph.is_directed())

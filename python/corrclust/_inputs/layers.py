@@ -92,7 +92,7 @@ def _of_matrices(layers: Any, options: dict[str, Any]) -> tuple[Columns, None]:
         entries[number] = tuple(part[rows <= columns] for part in entries[number])
     left, right, values = (np.concatenate(parts) for parts in zip(*entries, strict=True))
     numbers = np.repeat(np.arange(len(layers)), [len(own[0]) for own in entries])
-    if is_directed and options.get("directed") is False:
+    if is_directed and options.get("directed") is not None and not options["directed"]:
         raise ValueError("directed: this network is directed; add each matrix to its transpose to make it undirected")
     options["directed"] = is_directed
     graphs.prepare(is_directed, list(range(size)), options)

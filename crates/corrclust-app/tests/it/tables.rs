@@ -36,6 +36,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     for text in saved {
         assert_reads(text, &defaults(), "a b c | a-b:1.5 b-c:-2 | 0");
     }
+    assert_reads("u,v,0\n1,2,1.5\n2,3,-2\n", &defaults(), "1 2 3 | 1-2:1.5 2-3:-2 | 0");
     let utf16: Vec<u8> = "\u{feff}é\tb\t1.5\r\nb\tc\t-2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_reads(utf16, &defaults(), "b c é | b-c:-2 b-é:1.5 | 0");
     assert_reads(

@@ -88,7 +88,7 @@ fn hits_in_chosen_columns_are_not_taken_for_the_usual_ones() {
 
     let by_bits = "# Fields: query id, subject id, bit score\na\tb\t300\na\tb\t40\n";
     assert_refused(by_bits, &blast, "no column of e-values");
-    assert_reads(by_bits, &at(100.0), "a b | a-b:200 | 0");
+    assert_reads(by_bits, &at(100.0), "a b | a-b:200 | -100");
     assert_refused("qseqid\tsseqid\tbitscore\na\tb\t300\nc\t*\t-1\n", &at(100.0), "--unal");
 
     assert_refused("a\tb\t1e-30\nb\tc\t1e-50\na\tc\t0.1\n", &at(1e-10), "may be e-values");

@@ -141,8 +141,28 @@ fn clusters_that_break_a_limit_get_no_reasons_or_questions() {
 fn a_missing_hit_counts_against_a_family() {
     let within = ["a,b", "a,c", "b,c", "x,y", "x,z", "y,z"].map(|ends| format!("{ends},1e-60\n")).concat();
     let folder = Folder::with(&[("hits.csv", &format!("qseqid,sseqid,evalue\n{within}a,x,1e-25\n"))]);
-    for (flags, clusters) in [("", 2), (" --unlisted 0", 1)] {
-        folder.ok(&format!("solve hits.csv --threshold 1e-10 --summary s.json{flags}"));
+    folder.write("bits.csv", &format!("qseqid,sseqid,bitscore\n{}a,x,90\n", within.replace("1e-60", "200")));
+    for input in ["hits.csv --threshold 1e-10", "bits.csv --threshold 50"] {
+        for (flags, clusters) in [("", 2), (" --unlisted 0", 1)] {
+            folder.ok(&format!("solve {input} --summary s.json{flags}"));
+            assert_eq!(folder.json("s.json")["clusters"], clusters);
+        }
+    }
+}
+
+#[test]
+fn hits_that_were_cut_to_the_best_few_are_refused() {
+    let hits = |is_listed: fn(u32, u32) -> bool| {
+        let all = (0..40).flat_map(|query| (0..40).map(move |target| (query, target)));
+        let rows = all.filter(|&(query, target)| is_listed(query, target)).map(|(q, t)| format!("p{q},p{t},1e-60\n"));
+        format!("qseqid,sseqid,evalue\n{}", rows.collect::<String>())
+    };
+    let cut = hits(|query, target| (target + 42 - query) % 40 < 8);
+    let (whole, one_way) = (hits(|query, target| query / 8 == target / 8), hits(|query, target| query < target));
+    let folder = Folder::with(&[("cut.csv", &cut), ("whole.csv", &whole), ("one-way.csv", &one_way)]);
+    assert_fails(folder.run("solve cut.csv --threshold 1e-10"), 2, "only the best 8 hits of each query");
+    for (input, clusters) in [("cut.csv --unlisted 0", 1), ("whole.csv", 5), ("one-way.csv", 1)] {
+        folder.ok(&format!("solve {input} --threshold 1e-10 --summary s.json"));
         assert_eq!(folder.json("s.json")["clusters"], clusters);
     }
 }

@@ -23,6 +23,8 @@ pub struct Listing {
     pub(crate) has_percentages: bool,
     /// Whether their column is named as one of verdicts, in which 1 and 0 stand for yes and no.
     pub has_verdicts: bool,
+    /// Whether the format or the names of the columns say that they are the hits of a sequence search.
+    pub are_hits: bool,
     /// Whether they are ratings, which have no natural zero.
     pub(crate) has_ratings: bool,
     /// Whether nothing but their places says which of three columns are the ids and which the weight.
@@ -72,6 +74,7 @@ impl Listing {
             scale,
             has_percentages: false,
             has_verdicts: false,
+            are_hits: false,
             has_ratings: false,
             is_read_by_place: false,
             hints_at_two_tables: false,

@@ -104,10 +104,7 @@ impl Columns {
         if self.weights.is_none() && names.position("matchweight").is_none() && !ids::splink_twins(table).is_empty() {
             listing.unlisted = Some(0.0);
         }
-        // A search reports each pair once for each stretch that aligns, and the best of them speaks for it.
-        if format == Format::Blast || !names.among(HIT_SCORES).is_empty() {
-            listing.repeats = Some(corrclust::Repeats::Max);
-        }
+        listing.are_hits = format == Format::Blast || !names.among(HIT_SCORES).is_empty();
         Ok(listing)
     }
 }

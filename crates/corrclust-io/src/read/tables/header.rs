@@ -76,7 +76,7 @@ impl FirstRow {
 /// Whether an id is a code, and of one series with another if there is one: `k1` and `k3`, two letters, or two hashes.
 fn are_alike(id: &str, other: Option<&str>) -> bool {
     let series = |id: &str| match id.chars().filter(char::is_ascii_digit).count() {
-        0 if id.chars().count() > 1 => None,
+        0 => (id.chars().count() <= 1).then(|| "letters".into()),
         1..=4 => Some(id.replace(|c: char| c.is_ascii_digit(), "")),
         _ => Some(String::new()),
     };
