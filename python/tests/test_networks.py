@@ -179,3 +179,8 @@ def test_cluster_editing_does_not_get_the_brief_effort_of_a_large_network():
         corrclust.solve(list(map(tuple, edges.tolist())), fast=True, tuning=tuning) for tuning in ([], briefly)
     )
     assert usual.lower_bound == tuned.lower_bound > 0
+
+
+def test_a_graph_takes_its_sides_as_groups():
+    with pytest.raises(ValueError, match="give the sides as groups"):
+        corrclust.solve(nx.complete_bipartite_graph(3, 4), bipartite=True)

@@ -54,6 +54,8 @@ def from_igraph(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabular
 
 def prepare(is_directed: bool, nodes: list[Any], options: dict[str, Any]) -> list[Any]:
     """Say in the options what a table does not: its columns of ids, its nodes in no edge, and if it is directed."""
+    if options.get("bipartite") or options.get("two_tables"):
+        raise ValueError("the edges of a graph do not say which end is on which side; give the sides as groups")
     if options.get("objective") and options.get("directed") is None:
         options["directed"] = is_directed
     if options.get("directed") and not is_directed:
