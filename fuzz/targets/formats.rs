@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let options = Options {
         two_tables: choice >= 128,
         threshold: Some(0.5),
-        memory_limit: Some(100 << 20),
+        memory_limit: Some(corrclust_app::memory::Bytes(100 << 20)),
         ..Options::default()
     };
     _ = corrclust_app::read(Input::Bytes(&text), &options);

@@ -90,4 +90,3 @@ def test_a_file_that_was_cut_at_the_threshold_gets_no_recall():
     result = corrclust.solve(pd.read_csv(PAIRS).query("match_weight > 0"))
     scores = result.evaluate(audit=answered(result.review(audit=True).to_pandas()))
     assert scores["cut_at_threshold"] and "Recall and F1 cannot be measured" in repr(scores)
-    assert scores["pairwise_recall"] is scores["pairwise_f1_high"] is None and scores["pairwise_precision"] > 0.5

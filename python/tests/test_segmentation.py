@@ -26,6 +26,8 @@ def test_regions_that_do_not_touch_say_nothing(monkeypatch):
     monkeypatch.setitem(sys.modules, "skimage.graph", types.SimpleNamespace(RAG=RAG))
     row = RAG((region, region + 1, {"weight": 50 if region == 19 else 8}) for region in range(39))
     assert corrclust.solve(row, scale="distance", threshold=10).clusters == [[*range(20)], [*range(20, 40)]]
+    with pytest.raises(ValueError, match="no weight is negative"):
+        corrclust.solve(row)
 
 
 @pytest.mark.parametrize("strides", [None, (2, 1, 2), (1, 3, 4)])

@@ -308,15 +308,16 @@ def test_margins_questions_and_an_audit(spark, pairs):
     figures = result.evaluate(
         audit=drawn.withColumn("match", pyspark.sql.functions.expr("int(id_l div 5 = id_r div 5)"))
     )
+    assert not figures["cut_at_threshold"]
     truth = alone.evaluate({record: record // 5 for record in range(400)})
     for name in ("pairwise_precision", "pairwise_recall"):
         assert figures[name] == figures[f"{name}_low"] == pytest.approx(truth[name])
 
 
-def test_pairs_that_were_cut_at_the_threshold_get_no_recall(spark, pairs):
+def test_pairs_that_were_cut_at_the_threshold_are_marked(spark, pairs):
     result = corrclust.spark.solve(spark.createDataFrame(pairs[pairs["match_weight"] > 0].head(100)))
     figures = result.evaluate(audit=result.review(audit=True).withColumn("match", pyspark.sql.functions.lit(1)))
-    assert (figures["cut_at_threshold"], figures["pairwise_precision"], figures["pairwise_recall"]) == (True, 1, None)
+    assert (figures["cut_at_threshold"], figures["pairwise_precision"]) == (True, 1)
 
 
 def test_spark_connect(tmp_path):

@@ -28,9 +28,8 @@ impl Audited {
         let Audit { precision, recall, f1, joined_pairs, parted_pairs, answers } = self.estimates;
         let mut object = json!({ "answers": answers, "joined_pairs": joined_pairs, "parted_pairs": parted_pairs });
         for (name, estimate) in [("precision", precision), ("recall", recall), ("f1", f1)] {
-            let is_measured = name == "precision" || !self.is_cut;
             for (ending, value) in [("", estimate.value), ("_low", estimate.low), ("_high", estimate.high)] {
-                object[format!("pairwise_{name}{ending}")] = json!(is_measured.then_some(value));
+                object[format!("pairwise_{name}{ending}")] = json!(value);
             }
         }
         object["cut_at_threshold"] = self.is_cut.into();

@@ -7,8 +7,9 @@ use crate::Options;
 
 /// Fewer targets for each query are a graph of nearest neighbours, or chance.
 const LEAST_CUT: usize = 5;
-/// A search is symmetric but for a few hits at its own cut-off: far fewer than one in this many.
-const ONE_WAY_RATIO: usize = 10;
+/// Fewer than one in this many are exceptions: hits at the search's own cut-off that lack their reverse, or queries
+/// that had a second search.
+const RARE: usize = 10;
 
 /// Whether these pairs are to be weighed as hits, which earlier releases did not do.
 pub(crate) fn are_hits(listing: &Listing, options: &Options) -> bool {
@@ -24,25 +25,27 @@ pub(crate) fn repeats(listing: &Listing, options: &Options) -> Option<Repeats> {
 
 /// Refuses weighed hits of which each query kept only its best few, since those that are missing may be good ones.
 ///
-/// Such a cut leaves more queries with the greatest number of targets than that number, and they often fail to list
-/// each other in return.
+/// Such a cut leaves more queries with some number of targets than that number, and hardly any with more. They often
+/// fail to list each other in return.
 pub(crate) fn check_complete(hits: &[Pair], sequences: usize) -> Result<()> {
     let mut listed: Vec<_> = hits.iter().map(|hit| (hit.u, hit.v)).collect();
     listed.sort_unstable();
     listed.dedup();
     let mut targets = vec![0; sequences];
     listed.iter().for_each(|&(query, _)| targets[query as usize] += 1);
-    let most: usize = targets.iter().copied().max().unwrap_or(0);
-    if most < LEAST_CUT || targets.iter().filter(|&&count| count == most).count() <= most {
+    let mut queries_with = vec![0; targets.iter().max().map_or(0, |most| most + 1)];
+    targets.iter().for_each(|&count| queries_with[count] += 1);
+    let cut = (LEAST_CUT..queries_with.len()).rev().find(|&count| queries_with[count] > count);
+    let Some(most) = cut.filter(|&cut| RARE * queries_with[cut + 1..].iter().sum::<usize>() < queries_with[cut]) else {
         return Ok(());
-    }
+    };
     let is_full = |sequence: u32| targets[sequence as usize] == most;
     let among_full =
         || hits.iter().filter(|hit| hit.weight > 0.0 && hit.u != hit.v && is_full(hit.u) && is_full(hit.v));
     let (all, one_way) =
         (among_full().count(), among_full().filter(|hit| listed.binary_search(&(hit.v, hit.u)).is_err()).count());
     // If no hit is returned, the file has only one direction of each.
-    if one_way == all || ONE_WAY_RATIO * one_way < all {
+    if one_way == all || RARE * one_way < all {
         return Ok(());
     }
     let cause = format_args!(

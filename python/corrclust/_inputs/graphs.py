@@ -12,13 +12,11 @@ from .columns import are_plain, column, columns_of, is_a, is_missing, is_series,
 from .lists import attributes_of, from_columns
 from .tables import table
 
-_CHOICES_OF_UNLISTED = ("unlisted", "objective", "weighting")
-
 
 def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabulary | None]:
     """Every edge of a multigraph is a pair, and so is each direction of a directed graph."""
     nodes = prepare(graph.is_directed(), list(graph), options)
-    if is_a(graph, "skimage.graph", "RAG") and all(options.get(name) is None for name in _CHOICES_OF_UNLISTED):
+    if is_a(graph, "skimage.graph", "RAG") and _takes_default_unlisted(options):
         options["unlisted"] = 0  # Most regions of a segment do not touch, so their pairs must not count against it.
     has_only_weights = options.get("weight_column") in (None, "weight") and options.get("layer_column") is None
     if has_only_weights and not graph.is_multigraph() and are_plain(nodes):
@@ -27,6 +25,13 @@ def from_networkx(graph: Any, options: dict[str, Any]) -> tuple[Columns, Vocabul
             return plain, None
     left, right, attributes = columns_of(iter(graph.edges(data=True)), "an edge", (3,))
     return from_columns(left, right, filled(attributes_of(attributes), options), nodes)
+
+
+def _takes_default_unlisted(options: dict[str, Any]) -> bool:
+    """Whether the weights are scores, and nothing was said of the unlisted pairs."""
+    are_scores = options.get("threshold") is not None or options.get("scale") not in (None, "linear")
+    is_said = options.get("unlisted") is not None or options.get("objective") or options.get("weighting") == "context"
+    return are_scores and not is_said
 
 
 def igraph_records(graph: Any) -> list[Any]:

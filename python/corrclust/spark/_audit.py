@@ -5,6 +5,7 @@ import math
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
 
@@ -26,10 +27,7 @@ class Strata:
         sizes = clusters.groupBy("cluster_id").count().where("count > 1")
         self._sizes = storage.checkpoint(sizes.selectExpr("cluster_id", "count * (count - 1) div 2 as pairs"))
         parted = with_both(job.rows.where(Kind.PAIR.rows()), clusters, "inner").where("cluster_id_l != cluster_id_r")
-        ends = [sql.struct(*(sql.col(f"{stem}_{side}").alias(stem) for stem in job.stems)) for side in "lr"]
-        score = sql.col("weight") * job.direction if "weight" in parted.columns else sql.lit(1.0)
-        listings = parted.groupBy(sql.least(*ends).alias("l"), sql.greatest(*ends).alias("r"))
-        self._parted = storage.checkpoint(listings.agg(_COMBINED[job.summary["repeats"]](score).alias("score")))
+        self._parted = storage.checkpoint(self._scored(parted))
 
         joined_pairs = self._sizes.agg(sql.sum("pairs")).collect()[0][0] or 0
         self._design = AuditDesign(joined_pairs, self._parted.count())
@@ -37,6 +35,14 @@ class Strata:
             frame.agg(sql.bit_xor(sql.xxhash64(*frame.columns))) for frame in (clusters, self._parted.drop("score"))
         ]
         self._mark = f"{_MARK}-{sum(frame.collect()[0][0] or 0 for frame in hashes) % 2**32:08x}-"
+
+    def _scored(self, rows: DataFrame) -> DataFrame:
+        """Each pair `l`, `r` once, with a `score` that is high for the same."""
+        job = self._job
+        ends = [sql.struct(*(sql.col(f"{stem}_{side}").alias(stem) for stem in job.stems)) for side in "lr"]
+        score = sql.col("weight") * job.direction if "weight" in rows.columns else sql.lit(1.0)
+        listings = rows.groupBy(sql.least(*ends).alias("l"), sql.greatest(*ends).alias("r"))
+        return listings.agg(_COMBINED[job.summary["repeats"]](score).alias("score"))
 
     def draw(self, limit: int, seed: int) -> DataFrame:
         if limit < (least := sum(size > 0 for size in self._design.sizes())):
@@ -95,11 +101,12 @@ class Strata:
 
     def _is_cut(self) -> bool:
         """Whether no pair scores below the threshold."""
-        job = self._job
-        if "weight" not in job.rows.columns:
-            return True
-        is_below = (sql.col("weight") - job.summary["threshold"]) * job.direction < 0
-        return job.rows.where(Kind.PAIR.rows() & is_below).isEmpty()
+        threshold = (self._job.summary["threshold"] or 0) * self._job.direction
+        pairs = self._scored(self._job.rows.where(Kind.PAIR.rows())).where("l != r")
+        # A score in single precision is at the threshold that it was rounded from.
+        return pairs.where(
+            (sql.col("score") < threshold) & (sql.col("score") != float(np.float32(threshold)))
+        ).isEmpty()
 
     def estimate(self, audit: DataFrame) -> dict[str, Any]:
         if "drawn" not in audit.columns:

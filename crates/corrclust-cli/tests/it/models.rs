@@ -157,7 +157,7 @@ fn hits_that_were_cut_to_the_best_few_are_refused() {
         let rows = all.filter(|&(query, target)| is_listed(query, target)).map(|(q, t)| format!("p{q},p{t},1e-60\n"));
         format!("qseqid,sseqid,evalue\n{}", rows.collect::<String>())
     };
-    let cut = hits(|query, target| (target + 42 - query) % 40 < 8);
+    let cut = hits(|query, target| (target + 42 - query) % 40 < 8 || (query, target) == (0, 20));
     let (whole, one_way) = (hits(|query, target| query / 8 == target / 8), hits(|query, target| query < target));
     let folder = Folder::with(&[("cut.csv", &cut), ("whole.csv", &whole), ("one-way.csv", &one_way)]);
     assert_fails(folder.run("solve cut.csv --threshold 1e-10"), 2, "only the best 8 hits of each query");
