@@ -74,7 +74,7 @@ LIMITED = """sizes/war-c.txt --max-clusters 3, sizes/corr40-1.txt --max-clusters
 TRIALS = [
     Trial("components enumeration dominant_pairs cuts twins spare_twins kernel_rules assignment", SHORT, REDUCIBLE),
     Trial(
-        "greedy annealing population part_annealing swaps restarts ensemble recombination bridges guidance",
+        "greedy annealing population part_annealing swaps restarts ensemble firm_cores recombination bridges guidance",
         "--no-bound",
         SEARCHED,
     ),

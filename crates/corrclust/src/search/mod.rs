@@ -5,6 +5,7 @@ mod anneal;
 mod assign;
 mod bridges;
 mod connectivity;
+mod cores;
 mod dense;
 mod enumerate;
 mod first;

@@ -3,11 +3,12 @@
 use fastrand::Rng;
 
 use super::anneal::anneal;
+use super::cores::{common_cores, firm_cores};
 use super::multilevel::{Origin, cycle};
 use super::repair::separate;
 use super::state::SearchState;
 use super::{Candidate, leiden, polish, recombine, swaps};
-use crate::model::{Instance, Label, UnionFind, VertexMap};
+use crate::model::{Instance, Label, VertexMap};
 use crate::techniques::{Profile, Technique};
 use crate::work::schedule::{Outcome, Schedule};
 use crate::work::{Gain, Meter, gain};
@@ -25,7 +26,7 @@ const LEADING: f64 = 60.0;
 
 /// Annealing is named by the share of losing moves that it accepts at first. Unlisted weight keeps clusters small and
 /// their borders in flux, so that less heat is needed.
-const METHODS: [Method; 7] = [
+const METHODS: [Method; 8] = [
     Method {
         technique: Technique::Annealing,
         gain: Gain::Annealing,
@@ -69,6 +70,12 @@ const METHODS: [Method; 7] = [
         },
     },
     Method {
+        technique: Technique::FirmCores,
+        gain: Gain::FirmCores,
+        share: |_| 1.0,
+        run: |attempt, rng| attempt.firm_cores(rng),
+    },
+    Method {
         technique: Technique::Swaps,
         gain: Gain::Swaps,
         share: |profile| if profile.is_nearly_complete() { LEADING } else { 2.0 },
@@ -87,7 +94,8 @@ impl Portfolio {
     /// Makes attempts until the meter runs out, and keeps what gets better.
     pub fn run(&mut self, instance: &Instance, answer: &mut Candidate, rng: &mut Rng, meter: &Meter) {
         let (profile, tuning, size) = (Profile::of(instance, meter), meter.tuning(), instance.size() as f64);
-        let usual = METHODS.map(|method| if profile.uses(method.technique) { (method.share)(&profile) } else { 0.0 });
+        let is_used = |technique| profile.uses(technique) && !(self.is_inner && technique == Technique::FirmCores);
+        let usual = METHODS.map(|method| if is_used(method.technique) { (method.share)(&profile) } else { 0.0 });
         let shortest = tuning.shortest_attempt * size;
         let longest = shortest.max(tuning.longest_attempt * size);
         while !meter.exhausted() {
@@ -151,6 +159,12 @@ impl Attempt<'_> {
         cycle(self.instance, Origin::Given(self.start.to_vec()), 0, cool, rng, self.meter)
     }
 
+    fn firm_cores(self, rng: &mut Rng) -> Vec<Label> {
+        let Self { instance, start, ticks, meter, .. } = self;
+        let cores = firm_cores(instance, start, 0.1 * 5_f64.powf(rng.f64()), meter);
+        search_cores(instance, &cores, start, ticks, rng, meter)
+    }
+
     fn restart(self, rng: &mut Rng) -> Vec<Label> {
         let Self { instance, start, ticks, is_inner, meter } = self;
         let (began, mut starts) = (meter.spent(), 1);
@@ -171,21 +185,8 @@ impl Attempt<'_> {
         }
         // Large clusters all interact through their masses, which leaves recombination nothing to choose from.
         let better = recombine(instance, start, &fresh, meter);
-        search_cores(instance, &common_cores(instance, [start, &fresh], meter), &better, ticks, rng, meter)
+        search_cores(instance, &common_cores(instance, &[start, &fresh], meter), &better, ticks, rng, meter)
     }
-}
-
-/// The map that joins the neighbours that both clusterings keep together. These are the core groups of Ovelgönne and
-/// Geyer-Schulz, *An ensemble learning strategy for graph clustering* (2013).
-fn common_cores(instance: &Instance, clusterings: [&[Label]; 2], meter: &Meter) -> VertexMap {
-    meter.spend(10 * instance.size() as usize);
-    let mut sets = UnionFind::new(instance.vertex_count());
-    instance.pairs().for_each(|(u, v, weight)| {
-        if weight > 0 && clusterings.iter().all(|labels| labels[u as usize] == labels[v as usize]) {
-            sets.union(u, v);
-        }
-    });
-    VertexMap::onto(sets.into_labels())
 }
 
 /// Contracts cores that lie within the clusters of `start`, and searches what is left for about `ticks`.

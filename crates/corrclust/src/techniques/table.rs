@@ -61,6 +61,8 @@ techniques! {
     Ensemble "ensemble": WEIGHTS | RULES, |p| p.has_communities();
     /// The same by multilevel passes alone, which is much quicker.
     Recombination "recombination": WEIGHTS | CANNOT_LINKS, |p| p.has_communities() && p.has_few_groups();
+    /// Contracting the firm cores of communities, and searching what is left.
+    FirmCores "firm_cores": WEIGHTS | RULES, |p| p.has_communities();
     /// Searching regions of whole clusters side by side.
     Regions "regions": WEIGHTS | SPLITTABLE | Features::MIN_SIZE | CONNECTED,
         |p| p.instance.size() >= 16 * p.tuning.region_size;

@@ -113,6 +113,8 @@ named! {
         Restarts = "restarts",
         /// Recombining communities with fresh ones.
         Recombination = "recombination",
+        /// Searching with the firm cores of the clusters contracted.
+        FirmCores = "firm_cores",
         /// Rounding the relaxation, and the leaves of the tree.
         Rounding = "rounding",
     }
