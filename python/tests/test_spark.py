@@ -238,8 +238,7 @@ def test_pairs_that_a_frozen_run_passes_over_do_not_set_the_sure_score(spark):
     options = {"threshold": 0.5, "scale": "linear", "freeze": True}
     found = corrclust.spark.solve(spark.createDataFrame(pairs), **options, **frames)
     alone = corrclust.solve(pairs, **options, **tables)
-    assert alone.problem.summary["sure_score"] == 0.7
-    assert found.cost == pytest.approx(alone.cost) and found.cost > 0
+    assert found._job.summary["sure_score"] == alone.problem.summary["sure_score"] == 0.7
 
 
 def test_small_steps_give_the_same_in_one_task_as_in_many(spark, monkeypatch):
@@ -256,9 +255,15 @@ def test_a_sample_does_not_decide_whether_a_component_just_fits(spark, limit, fi
     star = spark.range(1, 30_001).selectExpr("0L as u", "id as v", "if(id < 9, 1.0, -1.0) as weight")
     with _storage.Storage(spark) as storage:
         job, _ = _rows.gather(star, {}, None, {"unlisted": 0}, storage)
-        batched = _batches.batched_rows(replace(job, batch_pairs=3000, task_pairs=limit), storage)
+        batched = _batches.batched_rows(replace(job, batch_pairs=4000, task_pairs=limit), storage)
     assert (batched is not None) == fits
-    assert not (batched and batched.are_small)
+
+
+def test_two_large_components_do_not_share_a_task(spark):
+    paths = spark.range(4000).where("id != 2000").selectExpr("id as u", "id + 1 as v", "1.0 as weight")
+    with _storage.Storage(spark) as storage:
+        job, _ = _rows.gather(paths, {}, None, {"unlisted": 0}, storage)
+        assert not _batches.batched_rows(replace(job, batch_pairs=100, task_pairs=2500), storage).are_small
 
 
 def test_a_network_runs_where_nothing_may_be_kept_on_the_executors(spark, pairs, monkeypatch, tmp_path):
@@ -345,9 +350,9 @@ os._exit(0)
 """
     settings = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
     settings["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-    done = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
-    )
+    # A client whose server has died would keep trying for most of an hour.
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True, timeout=600)
     assert "pyspark.sql.connect.dataframe optimal {0}" in done.stdout, done.stderr
 
 

@@ -51,7 +51,8 @@ class Storage(ExitStack):
                 kept = frame.localCheckpoint(eager=False)
             except PySparkException as refusal:
                 raise ValueError("this cluster keeps no results on its executors; give checkpoint_folder") from refusal
-            if eager:
+            # Spark Connect collects rows in a way that leaves the lineage uncut, until it overflows a task's stack.
+            if eager or self._context is None:
                 kept.write.format("noop").mode("append").save()
         if not lasting:
             self._held[id(kept)] = kept, path
