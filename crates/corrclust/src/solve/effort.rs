@@ -139,10 +139,13 @@ impl<'a> Course<'a> {
 
     /// The ticks of a round that doubles the work of its kind.
     pub fn length(&self, round: Next) -> u64 {
-        match round.seeks_bound {
-            true => self.allowance.first_round.saturating_mul(2_u64.saturating_pow(self.bound.len() as u32 - 1)),
-            false => self.allowance.first_round + spent(&self.search),
+        if !round.seeks_bound {
+            return self.allowance.first_round + spent(&self.search);
         }
+        let usual = self.allowance.first_round.saturating_mul(2_u64.saturating_pow(self.bound.len() as u32 - 1));
+        // On a huge problem, the second round often only shows that the first has done what can be done.
+        let is_trial = self.bound.len() == 2 && !self.is_patient();
+        if is_trial { usual.min(self.allowance.first_round.max(self.tuning.base_bound_ticks)) } else { usual }
     }
 
     fn gap(&self) -> f64 {
