@@ -87,6 +87,7 @@ def main() -> None:
         "spark.ui.enabled": False,
         "spark.ui.showConsoleProgress": False,
         "spark.executor.memory": "3g",
+        "spark.python.unix.domain.socket.enabled": True,
         "spark.sql.shuffle.partitions": 8 * arguments.executors,
     }
     builder = SparkSession.builder.master(f"local-cluster[{arguments.executors},1,3072]").config(map=settings)
