@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from itertools import count
 from uuid import uuid4
 
+from pyspark import StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
@@ -48,7 +49,8 @@ class Storage(ExitStack):
             kept = frame.sparkSession.read.schema(frame.schema).parquet(path)
         else:
             try:
-                kept = frame.localCheckpoint(eager=False)
+                # In memory, Spark misjudges the size of rows of megabytes, until collecting garbage takes all the time.
+                kept = frame.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
             except PySparkException as refusal:
                 raise ValueError("this cluster keeps no results on its executors; give checkpoint_folder") from refusal
             # Spark Connect collects rows in a way that leaves the lineage uncut, until it overflows a task's stack.
