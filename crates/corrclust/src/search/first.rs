@@ -1,6 +1,6 @@
 //! The first answer, in time close to linear.
 //!
-//! A network of communities or a huge instance gets a pass of `leiden`, and any other goes to `multilevel`.
+//! A network of communities and most huge instances get a pass of `leiden`, and any other goes to `multilevel`.
 //!
 //! Such a pass seldom breaks a cannot-link, which is then mended. But it knows nothing of distinct sets or sizes, and
 //! takes only a few fuzzy groups. Otherwise its first moves are only a draft, from which regions are grown. Those are

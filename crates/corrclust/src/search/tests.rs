@@ -122,8 +122,28 @@ fn planted(rng: &mut Rng, n: u32, unlisted: f64) -> crate::Problem {
 }
 
 #[test]
+fn a_picture_of_middling_size_gets_a_better_first_answer_than_moves_give() {
+    const SIDE: u32 = 120;
+    let rng = &mut Rng::with_seed(0);
+    let shade = |v: u32| (f64::from(v % SIDE) / 7.0).sin() + (f64::from(v / SIDE) / 11.0).sin();
+    let shades: Vec<f64> = (0..SIDE * SIDE).map(|v| 20.0 * shade(v) + 8.0 * rng.f64()).collect();
+    let ends = (0..SIDE * SIDE).flat_map(|u| [1, 6, SIDE, 6 * SIDE].map(|offset| (u, u + offset)));
+    let weighed =
+        |(u, v): (u32, u32)| crate::Pair::new(u, v, (10.0 - (shades[u as usize] - shades[v as usize]).abs()).round());
+    let pairs = ends.filter(|&(_, v)| v < SIDE * SIDE).map(weighed).collect();
+    let problem = crate::Problem::new(shades.len(), pairs, 0.0, crate::Repeats::Sum).unwrap();
+    let [usual, by_moves] = [Tuning::DEFAULT.heaviest_first_size, 0].map(|heaviest_first_size| {
+        let tuning = Tuning { propagation_size: 2000, heaviest_first_size, ..Tuning::default() };
+        let context = Context::default().with_tuning(&tuning);
+        first_answer(problem.instance(), &mut Rng::with_seed(1), &Meter::new(0, &context)).cost
+    });
+    assert!(usual < by_moves, "{usual} against {by_moves}");
+}
+
+#[test]
 fn the_methods_for_huge_instances_repeat_on_any_threads_and_match_the_others() {
     let huge = Tuning { propagation_size: 2000, step_block: 500, region_size: 3000, ..Tuning::default() };
+    let huge = Tuning { heaviest_first_size: 0, ..huge };
     let plain = |unlisted| planted(&mut Rng::with_seed(0), 6000, unlisted);
     let ruled = |rules: Rules| rules.impose(plain(-0.25).instance()).0;
     let cannot_link = plain(0.0).pairs().step_by(200).map(|pair| (pair.u, pair.v)).collect();

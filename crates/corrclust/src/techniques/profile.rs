@@ -41,6 +41,13 @@ impl<'a> Profile<'a> {
         self.instance.size() >= self.tuning.propagation_size
     }
 
+    /// Whether its first answer should come from moves on all threads. They cross faint borders, so on the multicut of a
+    /// photograph they cost up to 5% more than taking the heaviest pairs first, on one thread.
+    pub fn wants_parallel_moves(&self) -> bool {
+        let is_quick_enough = self.instance.size() < self.tuning.heaviest_first_size;
+        self.is_huge() && !(is_quick_enough && !self.has_unlisted_weight() && self.has_varied_weights())
+    }
+
     /// Whether most pairs are listed, which is far more than [`Instance::is_dense`] asks.
     pub fn is_nearly_complete(&self) -> bool {
         self.instance.density() > self.tuning.complete_density
