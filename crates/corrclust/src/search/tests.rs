@@ -123,7 +123,7 @@ fn planted(rng: &mut Rng, n: u32, unlisted: f64) -> crate::Problem {
 
 #[test]
 fn a_picture_of_middling_size_gets_a_better_first_answer_than_moves_give() {
-    const SIDE: u32 = 120;
+    const SIDE: u32 = 200;
     let rng = &mut Rng::with_seed(0);
     let shade = |v: u32| (f64::from(v % SIDE) / 7.0).sin() + (f64::from(v / SIDE) / 11.0).sin();
     let shades: Vec<f64> = (0..SIDE * SIDE).map(|v| 20.0 * shade(v) + 8.0 * rng.f64()).collect();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Technique;
-use crate::model::{Features, Instance, Weight};
+use crate::model::{Features, Instance, Weight, has_close_neighbours};
 use crate::work::{Meter, Tuning};
 
 /// The weights of an instance with more vertices are judged by about this many rows.
@@ -41,11 +41,17 @@ impl<'a> Profile<'a> {
         self.instance.size() >= self.tuning.propagation_size
     }
 
-    /// Whether its first answer should come from moves on all threads. They cross faint borders, so on the multicut of a
-    /// photograph they cost up to 5% more than taking the heaviest pairs first, on one thread.
+    /// Whether its first answer should come from moves on all threads. They cross faint borders, so on a photograph
+    /// they cost up to 5% more than taking the heaviest pairs first, on one thread. On signed networks they cost less.
     pub fn wants_parallel_moves(&self) -> bool {
-        let is_quick_enough = self.instance.size() < self.tuning.heaviest_first_size;
-        self.is_huge() && !(is_quick_enough && !self.has_unlisted_weight() && self.has_varied_weights())
+        self.is_huge() && (self.instance.size() >= self.tuning.heaviest_first_size || !self.is_like_an_image())
+    }
+
+    fn is_like_an_image(&self) -> bool {
+        let targets = self.instance.rows(self.instance.vertices()).0;
+        !self.has_unlisted_weight()
+            && self.has_varied_weights()
+            && has_close_neighbours(self.instance.offsets(), targets)
     }
 
     /// Whether most pairs are listed, which is far more than [`Instance::is_dense`] asks.

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 use super::pulls::PullTables;
 use crate::model::{Instance, Label, Mass, MassVectors, MemberLists, RowBlock, Vertex, VertexMap, Weight};
-use crate::model::{assemble, blocks_of_steps, in_steps};
+use crate::model::{assemble, blocks_of_steps, has_close_neighbours, has_far_neighbours, in_steps};
 use crate::work::parallel::{self, GRAIN};
 use crate::work::{Meter, prefetch};
 
@@ -17,8 +17,6 @@ use crate::work::{Meter, prefetch};
 pub const CACHED_VALUES: usize = 1 << 17;
 /// The stages of fetching run this many vertices apart.
 const AHEAD: usize = 3;
-/// Close numbers lie within one of this many parts of the vertices.
-const LOCAL_PARTS: usize = 32;
 const SAMPLED_ROWS: usize = 1000;
 const SHUFFLED_RUN: usize = 1 << 12;
 
@@ -89,12 +87,8 @@ impl<'a, E: Excess> Level<'a, E> {
             let tasks = blocks.iter().cloned().zip(parallel::pieces(&mut order, blocks.iter().map(Range::len)));
             parallel::map_tasks(tasks, |(block, piece)| order_by_degree(&offsets, block, piece));
         }
-        let sample = (0..count).step_by(count / 256 + 1).filter(|&v| offsets[v] < offsets[v + 1]);
-        let distances: Vec<_> =
-            sample.map(|v| v.abs_diff(targets[(offsets[v] + offsets[v + 1]) / 2] as usize)).collect();
-        let many_beyond =
-            |near: usize| 4 * distances.iter().filter(|&&distance| distance > near).count() > distances.len();
-        let (is_scattered, is_local) = (many_beyond(CACHED_VALUES), !many_beyond(count / LOCAL_PARTS));
+        let is_scattered = has_far_neighbours(&offsets, &targets, CACHED_VALUES);
+        let is_local = has_close_neighbours(&offsets, &targets);
         let steps = in_steps(&blocks, tuning);
         Self { offsets, targets, excesses, masses, couplings, steps, order, is_by_degree, is_scattered, is_local }
     }
