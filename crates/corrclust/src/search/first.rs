@@ -1,6 +1,6 @@
 //! The first answer, in time close to linear.
 //!
-//! A network of communities and most huge instances get a pass of `leiden`, and any other goes to `multilevel`.
+//! A network of communities or a huge instance gets a pass of `leiden`, and any other goes to `multilevel`.
 //!
 //! Such a pass seldom breaks a cannot-link, which is then mended. But it knows nothing of distinct sets or sizes, and
 //! takes only a few fuzzy groups. Otherwise its first moves are only a draft, from which regions are grown. Those are
@@ -18,9 +18,15 @@ use crate::work::Meter;
 /// A good clustering. It is finished whatever the deadline, though less carefully once that has passed.
 pub fn first_answer(instance: &Instance, rng: &mut Rng, meter: &Meter) -> Candidate {
     let turn = meter.uninterruptible();
-    let labels = cluster(instance, rng, &turn);
+    let mut answer = Candidate::new(instance, cluster(instance, rng, &turn));
     meter.spend(turn.spent() as usize);
-    Candidate::new(instance, labels)
+    // Moves do far better on smooth shades, but cross the faint borders of a photograph, which contraction keeps.
+    let profile = Profile::of(instance, meter);
+    let has_time = instance.size() < meter.tuning().two_answers_size && !meter.interrupted();
+    if has_time && profile.is_huge() && profile.is_like_an_image() {
+        answer.absorb(instance, &cycle(instance, Origin::Greedy, usize::MAX, |_, _| {}, rng, meter), meter);
+    }
+    answer
 }
 
 /// A good clustering near some labels, which may break rules.

@@ -132,8 +132,8 @@ fn a_picture_of_middling_size_gets_a_better_first_answer_than_moves_give() {
         |(u, v): (u32, u32)| crate::Pair::new(u, v, (10.0 - (shades[u as usize] - shades[v as usize]).abs()).round());
     let pairs = ends.filter(|&(_, v)| v < SIDE * SIDE).map(weighed).collect();
     let problem = crate::Problem::new(shades.len(), pairs, 0.0, crate::Repeats::Sum).unwrap();
-    let [usual, by_moves] = [Tuning::DEFAULT.heaviest_first_size, 0].map(|heaviest_first_size| {
-        let tuning = Tuning { propagation_size: 2000, heaviest_first_size, ..Tuning::default() };
+    let [usual, by_moves] = [Tuning::DEFAULT.two_answers_size, 0].map(|two_answers_size| {
+        let tuning = Tuning { propagation_size: 2000, two_answers_size, ..Tuning::default() };
         let context = Context::default().with_tuning(&tuning);
         first_answer(problem.instance(), &mut Rng::with_seed(1), &Meter::new(0, &context)).cost
     });
@@ -143,7 +143,6 @@ fn a_picture_of_middling_size_gets_a_better_first_answer_than_moves_give() {
 #[test]
 fn the_methods_for_huge_instances_repeat_on_any_threads_and_match_the_others() {
     let huge = Tuning { propagation_size: 2000, step_block: 500, region_size: 3000, ..Tuning::default() };
-    let huge = Tuning { heaviest_first_size: 0, ..huge };
     let plain = |unlisted| planted(&mut Rng::with_seed(0), 6000, unlisted);
     let ruled = |rules: Rules| rules.impose(plain(-0.25).instance()).0;
     let cannot_link = plain(0.0).pairs().step_by(200).map(|pair| (pair.u, pair.v)).collect();

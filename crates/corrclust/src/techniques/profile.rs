@@ -41,13 +41,8 @@ impl<'a> Profile<'a> {
         self.instance.size() >= self.tuning.propagation_size
     }
 
-    /// Whether its first answer should come from moves on all threads. They cross faint borders, so on a photograph
-    /// they cost up to 5% more than taking the heaviest pairs first, on one thread. On signed networks they cost less.
-    pub fn wants_parallel_moves(&self) -> bool {
-        self.is_huge() && (self.instance.size() >= self.tuning.heaviest_first_size || !self.is_like_an_image())
-    }
-
-    fn is_like_an_image(&self) -> bool {
+    /// Whether it is a multicut with varied weights, whose neighbours have close numbers.
+    pub fn is_like_an_image(&self) -> bool {
         let targets = self.instance.rows(self.instance.vertices()).0;
         !self.has_unlisted_weight()
             && self.has_varied_weights()

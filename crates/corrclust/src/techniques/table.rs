@@ -39,9 +39,9 @@ techniques! {
 
     /// A multilevel pass in single precision, on all threads.
     Leiden "leiden": WEIGHTS | CANNOT_LINKS,
-        |p| if p.has_communities() { p.has_few_groups() } else { p.wants_parallel_moves() && !p.has(Features::GROUPS) };
+        |p| if p.has_communities() { p.has_few_groups() } else { p.is_huge() && !p.has(Features::GROUPS) };
     /// The first moves of such a pass, as a draft from which regions are grown.
-    Draft "draft": WEIGHTS | SPLITTABLE, |p| p.wants_parallel_moves();
+    Draft "draft": WEIGHTS | SPLITTABLE, |p| p.is_huge();
     /// Contracting the heaviest pair first.
     Greedy "greedy": MASSES | RULES, |p| p.instance.pair_count() <= p.tuning.greedy_pairs && !p.instance.is_dense();
 

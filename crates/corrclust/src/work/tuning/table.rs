@@ -113,8 +113,8 @@ tuning! {
 
     /// From this size on, presolve and the moves of the first answer go in synchronous steps, on all threads.
     propagation_size: u64 = 600_000, 2..=1e9;
-    /// Below this size, the first answer to an image takes the heaviest pairs first all the same.
-    heaviest_first_size: u64 = 4_000_000, 0..=1e9;
+    /// Below this size, an image is also contracted greedily, on one thread, and the two answers are recombined.
+    two_answers_size: u64 = 4_000_000, 0..=1e9;
     /// The vertices and row entries in one task of such a step.
     step_block: usize = 1 << 15, 1..=1e6;
     /// Or more, to keep a step to this many tasks. A long block finds more of its neighbours in the cache.
